@@ -1,0 +1,1 @@
+"""Mappings give meaning to XML records: XSLT to canonical XML, and that to assertions."""

@@ -1,0 +1,47 @@
+"""Readers turn a file into XML records. They give no meaning to anything; mappings do."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from lxml import etree
+
+from kddsem.model.errors import InputError
+from kddsem.readers import batch
+from kddsem.readers.batch import WHOLE, Batch, Part
+from kddsem.readers.json import read_json, split_json
+from kddsem.readers.syntax import traits_of
+from kddsem.readers.xml import opening_of, read_xml, split_xml
+
+__all__ = ["WHOLE", "Batch", "Part", "opening", "read", "read_batch", "split", "traits_of"]
+
+_READERS = {"Xml": read_xml, "Json": read_json}
+
+
+def split(path: Path, syntax: str, record: str | None = None) -> list[Part]:
+    """The parts of a file that can be read apart. `record` is the path of an XML format's independent records."""
+    if path.stat().st_size > batch.PART_BYTES:
+        if syntax == "Json":
+            return split_json(path)
+        if syntax == "Xml" and record:
+            return split_xml(path, record)
+    return [WHOLE]
+
+
+def read_batch(path: Path, syntax: str, part: Part = WHOLE) -> Batch:
+    if syntax not in _READERS:
+        raise InputError("it is neither XML nor JSON", "Export the data in one of those.")
+    return _READERS[syntax](path, part)
+
+
+def read(path: Path) -> Iterator[Batch]:
+    """The records of a file, a batch at a time."""
+    syntax = traits_of(path)[0]
+    for part in split(path, syntax):
+        yield read_batch(path, syntax, part)
+
+
+def opening(path: Path, syntax: str) -> etree._Element | None:
+    """The root of a file with at least its first elements, or None if its syntax has no reader."""
+    if syntax == "Xml":
+        return opening_of(path)
+    return read_batch(path, syntax, split(path, syntax)[0]).root if syntax in _READERS else None

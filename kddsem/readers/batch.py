@@ -1,0 +1,44 @@
+"""What every reader yields: XML records that know their source lines."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from lxml import etree
+
+#: A large file is cut into parts of about this many bytes, which are mapped apart.
+PART_BYTES = 1 << 20
+#: A document that cannot be cut into records is held in memory whole, at about fifteen times its size.
+MAX_DOCUMENT_BYTES = 1 << 30
+
+
+class Part(NamedTuple):
+    """A run of whole records in a file. `head` and `tail` make it a document; `lines` line ends come before it."""
+
+    start: int = 0
+    end: int | None = None
+    lines: int = 0
+    head: bytes = b""
+    tail: bytes = b""
+
+
+WHOLE = Part()
+
+
+@dataclass
+class Batch:
+    root: etree._Element
+    #: The line of each element in document order, where the parser's own count is not it.
+    lines: list[int] | None = None
+    #: What to add to a line to reach the line in the file.
+    offset: int = 0
+    #: How many of the first elements only repeat what an earlier part of the file held.
+    repeated: int = 0
+
+    @cached_property
+    def _line_of(self) -> dict[etree._Element, int]:
+        return dict(zip(self.root.iter(etree.Element), self.lines or (), strict=False))
+
+    def line(self, element: etree._Element) -> int:
+        own: int = self._line_of.get(element, 0) if self.lines else element.sourceline or 0  # type: ignore[assignment]
+        return own + self.offset

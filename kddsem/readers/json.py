@@ -1,0 +1,79 @@
+"""Reads JSON and NDJSON, keeping the digits of each number and the line of each object."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kddsem.model.errors import InputError
+from kddsem.readers import batch
+from kddsem.readers.batch import WHOLE, Batch, Part
+from kddsem.readers.json_xml import LINE, to_batch
+from kddsem.readers.parts import cut, read_part
+
+_SPACE = re.compile(r"[\s\ufeff]*")
+_LINE_START = re.compile(rb"(?<=\n)\{")
+_EXPORT_AGAIN = "The file is damaged or cut short: mend that line, or export it again."
+
+
+def read_json(path: Path, part: Part = WHOLE) -> Batch:
+    data = read_part(path, part)
+    try:
+        text = data.decode(json.detect_encoding(data))
+        return to_batch(list(_values(text, part.lines)), part.lines + 1)
+    except UnicodeDecodeError as error:
+        line = part.lines + data.count(b"\n", 0, error.start) + 1
+        raise InputError("the text is not UTF-8, as JSON must be", "Save the file as UTF-8.", line) from None
+    except json.JSONDecodeError as error:
+        what = f"not well-formed JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
+        raise InputError(what, _EXPORT_AGAIN, part.lines + error.lineno) from None
+    except RecursionError:
+        raise InputError("the JSON nests deeper than any export does", "Check what wrote the file.") from None
+
+
+def _values(text: str, lines_before: int) -> Iterator[Any]:
+    """Each value of the text in turn. Numbers stay strings, and each object holds its line under `LINE`."""
+    lines = iter(_object_lines(text, lines_before))
+
+    def build(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
+        built, line = dict(pairs), next(lines, 0)
+        if len(built) < len(pairs):
+            raise InputError("a JSON object has the same key twice", "Keep the one that is right.", line)
+        built[LINE] = line
+        return built
+
+    decoder = json.JSONDecoder(
+        object_pairs_hook=build, parse_float=str, parse_int=str, parse_constant=str, strict=False
+    )
+    position = 0
+    while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+        value, position = decoder.raw_decode(text, position)
+        yield value
+
+
+def _object_lines(text: str, lines_before: int) -> list[int]:
+    """The line on which each object opens, in the order in which the objects close."""
+    data = np.frombuffer(text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b""), np.uint8)
+    braces = np.flatnonzero((data == ord("{")) | (data == ord("}")))
+    braces = braces[np.searchsorted(np.flatnonzero(data == ord('"')), braces) % 2 == 0]
+    opens = data[braces] == ord("{")
+    depth = np.cumsum(np.where(opens, 1, -1)) + ~opens
+    order = np.argsort(depth, kind="stable")  # at one depth, each closing brace follows its opening one
+    opener = np.empty_like(order)
+    opener[order] = np.roll(order, 1)
+    lines = np.searchsorted(np.flatnonzero(data == ord("\n")), braces[opener[~opens]])
+    return (lines + lines_before + 1).tolist()  # type: ignore[no-any-return]
+
+
+def split_json(path: Path) -> list[Part]:
+    """Cut NDJSON between its lines. Any other JSON is one part."""
+    with path.open("rb") as file:
+        first = file.readline(batch.PART_BYTES * 64)
+    try:
+        json.loads(first)
+    except (ValueError, RecursionError):
+        return [WHOLE]
+    return cut(path, _LINE_START)

@@ -1,0 +1,124 @@
+"""Writes decoded JSON as XML records: FHIR in its own XML encoding, and anything else key by key."""
+
+import re
+from functools import lru_cache
+from itertools import zip_longest
+from typing import Any
+
+from lxml import etree
+
+from kddsem.readers.batch import Batch
+
+#: The key under which a decoded object holds its line. No JSON key can equal it.
+LINE = 0
+
+_SPECIAL = re.compile('[<>&"\x00-\x1f\ud800-\udfff\ufffe\uffff]')
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
+_NOT_IN_NAME = re.compile(r"^[^A-Za-z_À-ÖØ-öø-˿]|[^\w.\-À-ÖØ-öø-˿]", re.ASCII)
+
+
+def _escape(value: Any) -> str:
+    if not isinstance(value, str):
+        return "true" if value else "false"
+    return _SPECIAL.sub(lambda found: _ENTITIES.get(found[0], "\ufffd"), value) if _SPECIAL.search(value) else value
+
+
+@lru_cache(maxsize=4096)
+def element_name(key: str) -> str:
+    """The key as an XML name, with `_xHHHH_` for each character that a name cannot hold."""
+    return _NOT_IN_NAME.sub(lambda found: f"_x{ord(found[0]):04X}_", key) or "_"
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.text: list[str] = []
+        self.lines: list[int] = []
+
+    def open(self, tag: str, line: int) -> None:
+        self.text.append(f"<{tag}>")
+        self.lines.append(line)
+
+    def plain(self, name: str, value: Any, line: int) -> None:
+        """An array repeats its key's element, an array in an array holds `item` elements, and null is empty."""
+        line = value[LINE] if isinstance(value, dict) else line
+        self.open(name, line)
+        if isinstance(value, dict):
+            for key, member in value.items():
+                if key != LINE:
+                    for item in member if isinstance(member, list) else (member,):
+                        self.plain(element_name(key), item, line)
+        elif isinstance(value, list):
+            for item in value:
+                self.plain("item", item, line)
+        elif value is not None:
+            self.text.append(_escape(value))
+        self.text.append(f"</{name}>")
+
+    def resource(self, value: dict[Any, Any], declaration: str = "") -> None:
+        name = element_name(value.pop("resourceType"))
+        self.open(name + declaration, value[LINE])
+        self.members(value)
+        self.text.append(f"</{name}>")
+
+    def members(self, value: dict[Any, Any]) -> None:
+        line = value.pop(LINE)
+        for key, member in value.items():
+            if key[:1] == "_":  # the id and extensions of a primitive
+                if key[1:] in value:
+                    continue
+                key, member, extra = key[1:], None, member
+            else:
+                extra = value.get("_" + key)
+            name = element_name(key)
+            if isinstance(member, list) or isinstance(extra, list):
+                for item, more in zip_longest(_items(member), _items(extra)):
+                    self.member(name, item, more, line)
+            elif extra is None and isinstance(member, str) and key != "div":
+                self.text.append(f'<{name} value="{_escape(member)}"/>')
+                self.lines.append(line)
+            else:
+                self.member(name, member, extra, line)
+
+    def member(self, name: str, value: Any, extra: Any, line: int) -> None:
+        if isinstance(value, list) or name == "div":
+            self.plain(name, value, line)
+            return
+        body = value if isinstance(value, dict) else extra if isinstance(extra, dict) else {LINE: line}
+        attributes = "" if value is None or value is body else f' value="{_escape(value)}"'
+        is_resource = isinstance(body.get("resourceType"), str)
+        for key in () if is_resource else ("id", "url") if name in ("extension", "modifierExtension") else ("id",):
+            if isinstance(body.get(key), str):
+                attributes += f' {key}="{_escape(body.pop(key))}"'
+        self.open(name + attributes, body[LINE])
+        if is_resource:
+            self.resource(body)
+        else:
+            self.members(body)
+        self.text.append(f"</{name}>")
+
+
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _is_resource(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("resourceType"), str)
+
+
+def to_batch(values: list[Any], first_line: int) -> Batch:
+    """Several FHIR resources stand in `lines`. Other JSON is `/json/item`, with an item for each top value."""
+    items = [item for value in values for item in _items(value)]
+    writer, fhir = _Writer(), ' xmlns="http://hl7.org/fhir"'
+    if not any(map(_is_resource, items)):
+        writer.plain("json", items, first_line)
+    elif len(items) == 1:
+        writer.resource(items[0], fhir)
+    else:
+        writer.open("lines" + fhir, first_line)
+        for item in items:
+            if _is_resource(item):
+                writer.resource(item)
+            else:
+                writer.plain("item", item, first_line)
+        writer.text.append("</lines>")
+    return Batch(etree.fromstring("".join(writer.text), etree.XMLParser(huge_tree=True)), writer.lines)

@@ -1,0 +1,314 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Visits, panels, problems, allergies, medications, immunisations and procedures. -->
+<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" xmlns="urn:kddsem:records"
+    xmlns:h="urn:hl7-org:v3" xmlns:sdtc="urn:hl7-org:sdtc" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xmlns:k="urn:kddsem:mapping" xmlns:m="urn:kddsem:mapping:helpers" xmlns:func="http://exslt.org/functions"
+    xmlns:re="http://exslt.org/regular-expressions" xmlns:set="http://exslt.org/sets"
+    extension-element-prefixes="func" exclude-result-prefixes="h sdtc xsi k m re set">
+
+  <!-- What is not mapped may still hold a measured value. -->
+  <xsl:template match="*" mode="quantities">
+    <xsl:for-each select="descendant-or-self::h:observation[h:value[contains(@xsi:type, 'PQ')]]">
+      <xsl:apply-templates select="h:value" mode="value"/>
+    </xsl:for-each>
+  </xsl:template>
+
+  <!-- The statements that the one in context holds. A reason points to something that is recorded elsewhere. -->
+  <xsl:template name="related">
+    <xsl:for-each select="h:entryRelationship/*[@moodCode or h:code or h:consumable]">
+      <xsl:choose>
+        <xsl:when test="../@typeCode = 'RSON' or m:follows(' 19 122 ') and not(h:entryRelationship)">
+          <xsl:apply-templates select="." mode="quantities"/>
+        </xsl:when>
+        <xsl:otherwise><xsl:apply-templates select="."/></xsl:otherwise>
+      </xsl:choose>
+    </xsl:for-each>
+  </xsl:template>
+
+  <xsl:template match="h:encompassingEncounter">
+    <xsl:variable name="day" select="substring(m:start(h:effectiveTime), 1, 8)"/>
+    <xsl:variable name="visits" select="../../h:component/*/h:component/h:section/h:entry/h:encounter[@moodCode = 'EVN']"/>
+    <xsl:variable name="listed" select="h:id[key('visit', concat(@root, '|', @extension))]
+        or $visits[$day and substring(m:start(h:effectiveTime), 1, 8) = $day]"/>
+    <xsl:if test="not($listed) and ($day or m:codes(h:code))">
+      <measurement>
+        <xsl:call-template name="node"/>
+        <xsl:attribute name="keys"><xsl:apply-templates select="h:id" mode="key"/></xsl:attribute>
+        <xsl:call-template name="visit-code"/>
+      </measurement>
+    </xsl:if>
+    <xsl:apply-templates select="h:dischargeDispositionCode" mode="disposition"/>
+  </xsl:template>
+
+  <xsl:template match="h:encounter">
+    <xsl:variable name="id" select="concat(h:id/@root, '|', h:id/@extension)"/>
+    <xsl:variable name="copy" select="parent::h:entryRelationship and h:id/@root and not(set:has-same-node(h:id, key('visit', $id)))
+        and (key('visit', $id) or $header-visit/h:id[concat(@root, '|', @extension) = $id]
+             or not(set:has-same-node(h:id, key('nested-visit', $id)[1])))"/>
+    <xsl:choose>
+      <xsl:when test="$copy"><xsl:apply-templates select="." mode="quantities"/></xsl:when>
+      <xsl:when test="m:start(h:effectiveTime) or m:codes(h:code) or @moodCode != 'EVN' and m:label(h:code)">
+        <xsl:variable name="happened" select="m:is-fact()"/>
+        <measurement>
+          <xsl:call-template name="node"/>
+          <xsl:attribute name="keys"><xsl:apply-templates select="h:id" mode="key"/></xsl:attribute>
+          <xsl:attribute name="parents"/>
+          <xsl:call-template name="visit-code"/>
+          <xsl:for-each select="h:entryRelationship/h:observation[../@typeCode = 'RSON' or m:follows(' 19 ')]
+              [not(m:is-diagnosis-of-visit())][m:codes(h:value)]">
+            <category line="{k:line(.)}" system="{$loinc}" code="29299-5" label="Reason for visit">
+              <xsl:attribute name="nonFact"><xsl:call-template name="non-fact"/></xsl:attribute>
+              <xsl:apply-templates select="h:value" mode="answer"/>
+            </category>
+          </xsl:for-each>
+          <xsl:apply-templates select="sdtc:dischargeDispositionCode" mode="disposition"/>
+          <xsl:if test="$happened"><xsl:call-template name="visit-content"/></xsl:if>
+        </measurement>
+        <xsl:if test="not($happened)"><xsl:call-template name="related"/></xsl:if>
+      </xsl:when>
+      <xsl:otherwise><xsl:call-template name="visit-content"/></xsl:otherwise>
+    </xsl:choose>
+  </xsl:template>
+
+  <!-- Senders relate a visit's diagnosis to it in any way, even as its reason. -->
+  <xsl:template name="visit-content">
+    <xsl:for-each select="h:entryRelationship/*">
+      <xsl:choose>
+        <xsl:when test="m:is-diagnosis-of-visit() or not(../@typeCode = 'RSON' or m:follows(' 19 '))">
+          <xsl:apply-templates select="."/>
+        </xsl:when>
+        <xsl:otherwise><xsl:apply-templates select="." mode="quantities"/></xsl:otherwise>
+      </xsl:choose>
+    </xsl:for-each>
+  </xsl:template>
+
+  <func:function name="m:is-diagnosis-of-visit">
+    <func:result select="self::h:act or h:code/@code = '29308-4' or m:follows(' 4 80 ')"/>
+  </func:function>
+
+  <xsl:template name="visit-code">
+    <xsl:attribute name="label"><xsl:value-of select="m:label(h:code)"/></xsl:attribute>
+    <xsl:apply-templates select="m:codes(h:code)" mode="coding"/>
+  </xsl:template>
+
+  <xsl:template match="*" mode="disposition">
+    <xsl:if test="m:codes(.)">
+      <category line="{k:line(.)}" system="{$loinc}" code="52523-8" label="Discharge disposition" list="{name(..)}"
+          time="{k:take(../h:effectiveTime/h:high/@value)}">
+        <xsl:apply-templates select="." mode="answer"/>
+      </category>
+    </xsl:if>
+  </xsl:template>
+
+  <xsl:template match="h:organizer">
+    <xsl:variable name="parts" select="h:component/*[not(self::h:encounter)]"/>
+    <!-- A family history is named after the relative. -->
+    <xsl:variable name="coded" select="(h:code[@code] | h:subject/h:relatedSubject/h:code)[last()] | h:code[not(@code)]"/>
+    <xsl:choose>
+      <xsl:when test="m:codes($coded) or $parts[h:value/@value or m:codes(h:code | h:value) or h:component
+          or h:value[contains(@xsi:type, 'PQ') or normalize-space()] or h:participant]">
+        <measurement>
+          <xsl:call-template name="node"/>
+          <xsl:if test="not(h:effectiveTime//@value)">
+            <xsl:attribute name="time">
+              <xsl:value-of select="m:start($parts[h:value][h:effectiveTime//@value][1]/h:effectiveTime[not(../../../h:subject)])"/>
+            </xsl:attribute>
+          </xsl:if>
+          <xsl:apply-templates select="$coded[last()]" mode="coded"/>
+          <xsl:apply-templates select="$parts"/>
+        </measurement>
+      </xsl:when>
+    </xsl:choose>
+  </xsl:template>
+
+  <!-- Most acts only wrap other statements. -->
+  <xsl:template match="h:act">
+    <xsl:choose>
+      <xsl:when test="m:follows(' 12 39 ') or parent::h:entry and m:in-section(' 47519-4 ') and not(m:follows(' 20 64 202 '))
+          and m:codes(h:code)">
+        <xsl:call-template name="procedure"/>
+      </xsl:when>
+      <!-- A risk concern lists what the patient might get. -->
+      <xsl:when test="m:follows(' 136 ') or @moodCode = 'RSK'"><xsl:apply-templates select="." mode="quantities"/></xsl:when>
+      <xsl:otherwise><xsl:call-template name="related"/></xsl:otherwise>
+    </xsl:choose>
+  </xsl:template>
+
+  <xsl:template match="h:procedure" name="procedure">
+    <xsl:choose>
+      <xsl:when test="not(m:codes(h:code)) and (parent::h:component or not(m:is-named(m:label(h:code))))"/>
+      <xsl:when test="h:targetSiteCode or h:methodCode"><xsl:call-template name="under-conditions"/></xsl:when>
+      <xsl:otherwise><xsl:call-template name="procedure-node"/></xsl:otherwise>
+    </xsl:choose>
+    <xsl:apply-templates select="h:participant/h:participantRole/h:playingDevice"/>
+    <xsl:call-template name="related"/>
+  </xsl:template>
+
+  <xsl:template match="h:procedure | h:act" mode="datum" name="procedure-node">
+    <procedure>
+      <xsl:call-template name="node"/>
+      <xsl:if test="@negationInd = 'true'"><xsl:call-template name="not-done"/></xsl:if>
+      <xsl:call-template name="listed-thing"><xsl:with-param name="coded" select="h:code"/></xsl:call-template>
+    </procedure>
+  </xsl:template>
+
+  <xsl:template name="not-done">
+    <xsl:variable name="reason"><xsl:call-template name="non-fact"/></xsl:variable>
+    <xsl:if test="$reason = 'ruled out' or not(string($reason))"><xsl:attribute name="nonFact">cancelled</xsl:attribute></xsl:if>
+  </xsl:template>
+
+  <xsl:template match="h:supply">
+    <xsl:apply-templates select="h:participant/h:participantRole/h:playingDevice"/>
+    <xsl:apply-templates select="h:entryRelationship/*" mode="quantities"/>
+  </xsl:template>
+
+  <!-- An implant or other equipment is a category whose code is its type. -->
+  <xsl:template match="h:playingDevice">
+    <xsl:variable name="coded" select="h:code[m:codes(.)]"/>
+    <xsl:for-each select="../../parent::*[$coded]">
+      <category>
+        <xsl:call-template name="node"/>
+        <xsl:apply-templates select="$coded" mode="coded"/>
+      </category>
+    </xsl:for-each>
+  </xsl:template>
+
+  <!-- Whether a label names something, rather than filling a section that has nothing to say. -->
+  <func:function name="m:is-named">
+    <xsl:param name="label"/>
+    <func:result select="re:test($label, '[^\W\d]') and not(re:test($label,
+        '^(unknown|unk|n/?a|null)\.?$|^no (information|data|entries|records?|results?)\b|\bnot (available|recorded|on file)\b', 'i'))"/>
+  </func:function>
+
+  <!-- The label and codings of an entry of a list, which may say that the list is empty. -->
+  <xsl:template name="listed-thing">
+    <xsl:param name="coded"/>
+    <xsl:param name="label" select="m:label($coded)"/>
+    <xsl:variable name="codes" select="m:codes($coded)"/>
+    <xsl:if test="m:none-known($codes, $label) or $codes = '55607006' and m:none-known(/.., m:words($coded/h:originalText | h:text))">
+      <xsl:attribute name="nonFact">ruled out</xsl:attribute>
+    </xsl:if>
+    <xsl:attribute name="label"><xsl:value-of select="$label"/></xsl:attribute>
+    <xsl:apply-templates select="$codes" mode="coding"/>
+  </xsl:template>
+
+  <xsl:template match="h:substanceAdministration">
+    <xsl:variable name="drug" select="h:consumable/h:manufacturedProduct/*[self::h:manufacturedMaterial or self::h:manufacturedLabeledDrug]"/>
+    <xsl:variable name="label" select="m:label($drug/h:code, $drug/h:name)"/>
+    <xsl:variable name="vaccine" select="m:follows(' 52 120 ') or m:in-section(' 11369-6 ') or h:code/@code = 'IMMUNIZ'
+        or $drug/h:code/@codeSystem = '2.16.840.1.113883.12.292'"/>
+    <xsl:if test="m:codes($drug/h:code) or m:is-named($label) or @negationInd = 'true'">
+      <xsl:element name="{m:either($vaccine, 'immunization', 'medication')}">
+        <xsl:call-template name="node"/>
+        <xsl:choose>
+          <xsl:when test="$vaccine and (@negationInd = 'true' or h:statusCode/@code = 'aborted')">
+            <xsl:call-template name="not-done"/>
+          </xsl:when>
+          <!-- A prescription is a fact, though its mood is that of a plan. -->
+          <xsl:when test="not($vaccine) and (@moodCode = 'INT' or @moodCode = 'RQO') and not(h:statusCode/@code = 'new')
+              and not(m:follows(' 42 ') or m:in-section(' 18776-5 51847-2 '))">
+            <xsl:variable name="reason"><xsl:call-template name="non-fact"/></xsl:variable>
+            <xsl:if test="$reason = 'planned'"><xsl:attribute name="nonFact"/></xsl:if>
+          </xsl:when>
+        </xsl:choose>
+        <xsl:for-each select="h:doseQuantity[@value or h:translation/@value][1]">
+          <xsl:attribute name="dose"><xsl:value-of select="m:number(@value | h:translation/@value)"/></xsl:attribute>
+          <xsl:attribute name="doseUnit"><xsl:value-of select="m:unit(.)"/></xsl:attribute>
+        </xsl:for-each>
+        <xsl:for-each select="h:routeCode[1]">
+          <xsl:variable name="route" select="m:label(.)"/>
+          <xsl:attribute name="route">
+            <xsl:value-of select="concat($route, k:take(m:codes(.)[not($route)]))"/>
+          </xsl:attribute>
+        </xsl:for-each>
+        <xsl:call-template name="listed-thing">
+          <xsl:with-param name="coded" select="$drug/h:code"/>
+          <xsl:with-param name="label" select="$label"/>
+        </xsl:call-template>
+      </xsl:element>
+    </xsl:if>
+    <!-- The rest is about the prescription: its instructions, supply, status and reason. -->
+    <xsl:for-each select="h:entryRelationship/*">
+      <xsl:choose>
+        <xsl:when test="self::h:encounter or m:follows(' 9 ')"><xsl:apply-templates select="."/></xsl:when>
+        <xsl:otherwise><xsl:apply-templates select="." mode="quantities"/></xsl:otherwise>
+      </xsl:choose>
+    </xsl:for-each>
+  </xsl:template>
+
+  <xsl:template name="diagnosis">
+    <!-- A few senders give the disease as the code, with no value. -->
+    <xsl:variable name="coded" select="h:value | h:code[not(../h:value) and not(contains($problem-types, concat(' ', @code, ' ')))]"/>
+    <xsl:variable name="label" select="m:label($coded[1], h:text | h:value[normalize-space(text())])"/>
+    <xsl:if test="m:codes($coded) or m:is-named($label) or @negationInd = 'true'">
+      <diagnosis>
+        <xsl:call-template name="node"/>
+        <xsl:call-template name="concern"/>
+        <xsl:call-template name="listed-thing">
+          <xsl:with-param name="coded" select="$coded"/>
+          <xsl:with-param name="label" select="$label"/>
+        </xsl:call-template>
+      </diagnosis>
+    </xsl:if>
+    <xsl:call-template name="related"/>
+  </xsl:template>
+
+  <!-- The SNOMED CT codes that say what kind of allergy it is, not what to. -->
+  <xsl:variable name="allergy-types"
+      select="' 419199007 416098002 419511003 414285001 418471000 420134006 418038007 59037007 235719002 232347008
+      426232007 282100009 609328004 106190000 '"/>
+
+  <xsl:template name="allergy">
+    <xsl:variable name="agent" select="h:participant[not(@typeCode != 'CSM')]/h:participantRole/h:playingEntity"/>
+    <xsl:variable name="named" select="m:label($agent[1]/h:code, $agent[1]/h:name)"/>
+    <xsl:variable name="known" select="m:codes($agent/h:code) or m:is-named($named)"/>
+    <xsl:variable name="coded" select="$agent/h:code[$known] | h:value[not($known)]"/>
+    <xsl:variable name="reactions" select="h:entryRelationship/h:observation[../@typeCode = 'MFST' or m:follows(' 9 ')]
+        [not(@negationInd = 'true' or m:is-qualifier())]"/>
+    <xsl:variable name="none" select="not($known) and m:none-known(/.., m:words((h:text | h:value/h:originalText)[last()]))"/>
+    <!-- A kind of allergy with no substance, time or reaction only fills an empty section. -->
+    <xsl:if test="$known or $none or @negationInd = 'true' or m:codes($reactions/h:value)
+        or m:codes(h:value)[not(contains($allergy-types, concat(' ', ., ' '))) or current()/h:effectiveTime//@value]">
+      <allergy>
+        <xsl:call-template name="node"/>
+        <xsl:call-template name="concern"/>
+        <xsl:if test="$none"><xsl:attribute name="nonFact">ruled out</xsl:attribute></xsl:if>
+        <xsl:call-template name="listed-thing">
+          <xsl:with-param name="coded" select="$coded"/>
+          <xsl:with-param name="label" select="concat($named, m:label(h:value[not($named)]))"/>
+        </xsl:call-template>
+        <xsl:apply-templates select="$reactions/h:value" mode="answer"/>
+      </allergy>
+    </xsl:if>
+    <xsl:apply-templates select="h:entryRelationship/*" mode="quantities"/>
+  </xsl:template>
+
+  <!-- The clinical status of a problem or allergy, and what it takes from the concern act around it. -->
+  <xsl:template name="concern">
+    <xsl:variable name="act" select="parent::h:entryRelationship/parent::h:act"/>
+    <xsl:variable name="stated" select="(. | $act)/h:entryRelationship/h:observation
+        [h:code/@code = '33999-4' or m:follows(' 6 28 ')]/h:value[@code or @displayName]"/>
+    <xsl:variable name="code" select="k:take($stated/@code)"/>
+    <xsl:attribute name="status">
+      <xsl:value-of select="k:mark($stated[1]/@codeSystem | $stated[1]/@displayName | $stated[1]/../h:code/@*)"/>
+      <xsl:choose>
+        <xsl:when test="$code = '55561003'">active</xsl:when>
+        <xsl:when test="$code = '73425007'">inactive</xsl:when>
+        <xsl:when test="$code = '413322009'">resolved</xsl:when>
+        <xsl:when test="$stated"><xsl:value-of select="m:either($stated/@displayName, $stated/@displayName, $code)"/></xsl:when>
+        <xsl:when test="$act/h:statusCode/@code = 'completed' and h:effectiveTime/h:high[@value or @nullFlavor = 'UNK']">
+          <xsl:value-of select="concat('resolved', k:mark($act/h:statusCode/@code))"/>
+        </xsl:when>
+        <xsl:otherwise><xsl:value-of select="k:take($act/h:statusCode/@code)"/></xsl:otherwise>
+      </xsl:choose>
+    </xsl:attribute>
+    <xsl:if test="$code = '410516002'"><xsl:attribute name="nonFact">ruled out</xsl:attribute></xsl:if>
+    <!-- An onset that is said to be unknown stays so. One that is left out is the start of the concern. -->
+    <xsl:if test="not(h:effectiveTime//@value or h:effectiveTime//@nullFlavor)">
+      <xsl:attribute name="time"><xsl:value-of select="k:take(m:start($act/h:effectiveTime))"/></xsl:attribute>
+    </xsl:if>
+    <xsl:if test="$act/*/h:encounter and not(*/h:encounter)">
+      <xsl:attribute name="parents"><xsl:apply-templates select="$act/*/h:encounter/h:id" mode="key"/></xsl:attribute>
+    </xsl:if>
+  </xsl:template>
+</xsl:stylesheet>

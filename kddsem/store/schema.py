@@ -61,9 +61,10 @@ REGISTER_TABLES = {
     "link": "register BIGINT, parent BIGINT, parent_space VARCHAR, child BIGINT, child_space VARCHAR, direct BOOLEAN",
     # The assertion or person `id` is one of the sources of the node `subject`.
     "origin": "id BIGINT, register BIGINT, subject BIGINT, space VARCHAR, file BIGINT, line INTEGER",
-    # A result of a shape, with `focus`, `path` and `value` in N-Triples. `register` is NULL if it is about no one.
-    "finding": """register BIGINT, rule VARCHAR, shape VARCHAR, component VARCHAR, severity VARCHAR, focus VARCHAR,
-        path VARCHAR, value VARCHAR, message VARCHAR""",
+    # A result of a shape, with `focus` and `value` in N-Triples and `path` in Turtle. `space` and `node` are those of
+    # the focus, and `register` is NULL if it is about no one. `local` marks what one register's facts alone decide.
+    "finding": """register BIGINT, local BOOLEAN, rule VARCHAR, shape VARCHAR, component VARCHAR, severity VARCHAR,
+        focus VARCHAR, path VARCHAR, value VARCHAR, message VARCHAR, detail VARCHAR, space VARCHAR, node BIGINT""",
 }
 
 DERIVED_TABLES = {

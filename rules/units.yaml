@@ -94,16 +94,12 @@ readings:
   uM: [umol/L]
   nM: [nmol/L]
   mS: [mS]
+  mS/cm: [mS/cm]
   pH: ["[pH]"]
   MU: [MU, mU]
   MIU: ["M[IU]", "m[IU]"]
   oz: ["[oz_av]", "[foz_us]"]
   st: ["[stone_av]", st]
-  # Powers of ten that have lost their superscript.
-  103/uL: [10*3/uL]
-  106/uL: [10*6/uL]
-  109/L: [10*9/L]
-  1012/L: [10*12/L]
 
 # Annotations that only name what is counted. Any other, such as {FEU} or {thousand}, must match the concept's unit.
 plain annotations:

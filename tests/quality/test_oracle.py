@@ -2,13 +2,15 @@
 
 import os
 import random
+from collections import Counter
 
 import pytest
 from quality.tables import LOCAL, TEMPERATURE, Tables, by_pyshacl, comparable, iri, shapes_file
 
 from kddsem.quality.engine import findings
-from kddsem.quality.plan import fresh_plan
+from kddsem.quality.plan import Plan, fresh_plan
 
+SEEDS = int(os.environ.get("KDDSEM_SHAPE_SEEDS", "9"))
 CLASSES = ["kdd:Register", "kdd:Datum", "kdd:Quantity", "kdd:Category", "kdd:Measurement", "concept:BodyTemperature"]
 LINKS = ["kdd:register", "kdd:hasDatum", "kdd:hasMeasurement", "kdd:measurement", "kdd:code", "kdd:coding", "kdd:alias"]
 TEXTS = ["kdd:label", "kdd:unit", "kdd:sex", "kdd:identifier", "kdd:status"]
@@ -134,7 +136,7 @@ def ward():
     return tables, tables.graph()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("KDDSEM_SHAPE_SEEDS", "8"))))
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_generated_shapes(ward, seed, tmp_path):
     tables, graph = ward
     dice = Generator(seed)
@@ -142,3 +144,14 @@ def test_generated_shapes(ward, seed, tmp_path):
     plan = fresh_plan(paths)
     assert not plan.left
     assert comparable(findings(tables.db, plan, paths)) == by_pyshacl(graph, paths), paths[0].read_text()
+
+
+@pytest.mark.parametrize("seed", range(SEEDS // 3))
+def test_a_local_check_needs_one_register_at_a_time(ward, seed, tmp_path):
+    db, dice = ward[0].db, Generator(-seed)
+    paths = [shapes_file(tmp_path, "\n".join(dice.root(number) for number in range(10)))]
+    plan, parts = Plan([check for check in fresh_plan(paths).checks if check.local]), []
+    for (register,) in db.execute("SELECT id FROM register").fetchall():
+        db.execute(f"CREATE OR REPLACE TEMP TABLE touched AS SELECT {register} AS register")
+        parts += findings(db, plan, paths, "touched")
+    assert Counter(parts) == Counter(findings(db, plan, paths))

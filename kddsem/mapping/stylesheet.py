@@ -90,11 +90,14 @@ class Stylesheet:
         except etree.XSLTParseError as error:
             raise UsageError(f"{path}: not a valid XSLT 1.0 stylesheet: {error}. Mend it.") from None
 
-    def apply(self, batch: Batch, *, personal: bool = False) -> Mapped:
-        """Map one batch. With `personal`, the names and addresses that the mapping takes count as mapped."""
+    def apply(self, batch: Batch, *, site: str = "", personal: bool = False) -> Mapped:
+        """Map one batch. `site` is the one that the user declared, which the mapping gets as a parameter.
+
+        With `personal`, the names and addresses that the mapping takes count as mapped.
+        """
         self._reading.begin(batch)
         try:
-            root = self._transform(batch.root.getroottree()).getroot()
+            root = self._transform(batch.root.getroottree(), site=etree.XSLT.strparam(site)).getroot()
         except (etree.XSLTApplyError, etree.XPathError) as error:
             raise InputError(f"the mapping {self.path.name} stopped: {error}", "Mend the file or the mapping.") from None
         if root is None or root.tag != f"{{{CANONICAL}}}records":

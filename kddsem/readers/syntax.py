@@ -16,7 +16,7 @@ _MAGIC = {
 _XML = re.compile(rb"\s*<[?!A-Za-z_\x80-\xff]")
 _JSON = re.compile(rb'\s*(\{\s*(["}]|$)|\[\s*([\[{"\]]|$))')
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
-_SEPARATOR = re.compile(rb"[,;|](?! )|\t")
+_SEPARATOR = re.compile(rb"(?<=\S)[,;|](?=\S)|\t")
 _WORD = re.compile(rb"""[(\["'*`_]*[A-Za-z\x80-\xff][A-Za-z\x80-\xff'-]*[)\]"'*`_.,;:!?]*""")
 _LOG_LINE = re.compile(rb"^.{0,60}\b(INFO|DEBUG|WARN|WARNING|ERROR|TRACE)\b[\]:]? ")
 
@@ -48,4 +48,4 @@ def _kind_of_text(head: bytes) -> tuple[str, ...]:
     if separators and rows * 2 >= len(lines):
         return ("Table",)
     tokens = [token for line in lines for token in line.split() if token.strip(b"#*-=|:`>")]
-    return ("Prose",) if sum(bool(_WORD.fullmatch(token)) for token in tokens) * 5 >= len(tokens) * 3 else ()
+    return ("Prose",) if sum(bool(_WORD.fullmatch(token)) for token in tokens) * 2 > len(tokens) else ()

@@ -1,0 +1,1 @@
+"""The store: one folder that holds a DuckDB database, and any knowledge of its own."""

@@ -23,7 +23,7 @@ SOURCE_TABLES = {
         site_declared BOOLEAN, zone VARCHAR, personal BOOLEAN, format VARCHAR, mapping VARCHAR,
         mapping_digest VARCHAR, schema_digest VARCHAR, why VARCHAR""",
     # A record of a person. `names` are keyed digests, and `details` is empty unless the user asked for them.
-    "person": """id BIGINT, file BIGINT, bundle BIGINT, line INTEGER, keys VARCHAR[], birth_date VARCHAR,
+    "person": """id BIGINT, file BIGINT, bundle BIGINT, line INTEGER, keys VARCHAR, birth_date VARCHAR,
         death_date VARCHAR, sex VARCHAR, names BIGINT[],
         identifiers STRUCT(issuer VARCHAR, value VARCHAR, clash VARCHAR)[],
         details STRUCT(kind VARCHAR, value VARCHAR)[]""",

@@ -1,0 +1,155 @@
+"""Builds the facts of some registers from their assertions."""
+
+from kddsem.model.times import PRECISIONS
+from kddsem.resolve.concepts import Concepts
+from kddsem.resolve.contests import settle_contests
+from kddsem.resolve.tree import build_tree
+from kddsem.store.database import Connection
+from kddsem.store.rows import stage
+from kddsem.store.schema import DERIVED_TABLES
+
+_OWNED = """
+    CREATE OR REPLACE TEMP VIEW owned AS
+    SELECT a.* REPLACE (coalesce(a.codings, d.codings) AS codings, coalesce(a.label, d.label) AS label), b.register
+    FROM assertion a JOIN batch b USING (owner) LEFT JOIN defined d USING (id)"""
+
+#: `topic` is what an assertion is about: its code, or failing that its label.
+_STATED = """
+    CREATE OR REPLACE TEMP VIEW stated AS
+    SELECT o.*, c.code, coalesce(c.code, lower(o.label), '') AS topic,
+        o.class IN ('Measurement', 'Condition') AS is_branch, f.path, f.version AS file_version, f.site
+    FROM owned o JOIN file f ON f.id = o.file LEFT JOIN coded c USING (codings)"""
+
+#: The leading assertion gives the value. Each group of columns here comes from the first assertion that has it.
+_FILLED = {
+    ("time", "time_precision", "date", "source_time", "zone", "zone_assumed"): (
+        f"-coalesce(list_position({list(PRECISIONS)}, time_precision), 0)"
+    ),
+    ("end_time", "end_precision", "source_end"): "end_time IS NULL",
+    ("source_low", "source_high", "range_unit"): "coalesce(source_low, source_high) IS NULL",
+    ("dose", "dose_unit"): "dose IS NULL",
+    **{(name,): f"{name} IS NULL" for name in ("label", "status", "specimen", "interpretation", "route")},
+    ("answer_label",): "answer_label IS NULL",
+}
+
+
+def _merged() -> str:
+    """One row for each fact that was repeated or superseded, in the columns of `stated`."""
+    filled = [
+        f"arg_min_null({name}, ({lack})::BIGINT * 4294967296 + rank) AS {name}"
+        for names, lack in _FILLED.items()
+        for name in names
+    ]
+    joined = [
+        f"nullif(array_to_string(list_sort(list_distinct(flatten(list(string_split({name}, ' '))))), ' '), '') AS {name}"
+        for name in ("codings", "answers")
+    ]
+    names = [*(name for names in _FILLED for name in names), "codings", "answers"]
+    return f"""
+        CREATE OR REPLACE TEMP TABLE merged AS
+        WITH claims AS (
+            SELECT s.* REPLACE (coalesce(s.range_unit, s.source_unit) AS range_unit), t.leader, t.rank, t.superseded
+            FROM stated s JOIN settled t USING (id) WHERE NOT t.outranked
+        )
+        SELECT s.* EXCLUDE (leader, rank, superseded) REPLACE (
+            {", ".join(f"m.{name} AS {name}" for name in names)},
+            CASE WHEN s.superseded THEN 'superseded' ELSE s.non_fact END AS non_fact
+        )
+        FROM claims s JOIN (SELECT leader, {", ".join(filled + joined)} FROM claims GROUP BY leader) m
+            ON m.leader = s.id;
+        CREATE OR REPLACE TEMP VIEW fact AS FROM stated ANTI JOIN settled USING (id) UNION ALL FROM merged"""
+
+
+def _named(secret: bytes) -> str:
+    """`node` gives each assertion the id of its fact, which is made from what the fact is about and when.
+
+    Facts that agree in all of that are numbered by their values.
+    """
+    return f"""
+        CREATE OR REPLACE TEMP TABLE named AS
+            SELECT id AS assertion, register, file, line,
+                CASE WHEN non_fact IS NOT NULL THEN 'non-fact' WHEN is_branch THEN lower(class) ELSE 'datum' END::SPACE
+                    AS space,
+                (md5_number_lower(concat(
+                    '{secret.hex()[:24]}', register, class, non_fact, epoch_us(time), ' ', elapsed, ' ', topic
+                )) >> 2)::BIGINT AS id
+            FROM fact;
+        UPDATE named SET id = named.id + twin.turn FROM (
+            SELECT n.assertion,
+                row_number() OVER (PARTITION BY n.id ORDER BY f.number, f.path, f.file_version, f.id) - 1 AS turn
+            FROM named n JOIN fact f ON f.id = n.assertion
+            WHERE n.id IN (SELECT id FROM named GROUP BY id HAVING count(*) > 1)
+        ) twin WHERE twin.assertion = named.assertion AND twin.turn > 0;
+        CREATE OR REPLACE TEMP VIEW node AS
+            FROM named UNION ALL
+            SELECT s.id, s.register, s.file, s.line, n.space, n.id
+            FROM settled t JOIN named n ON n.assertion = t.leader JOIN stated s ON s.id = t.id WHERE t.rank > 0"""
+
+
+_LINKS = """
+    INSERT INTO origin SELECT assertion, register, id, space, file, line FROM node;
+    CREATE OR REPLACE TEMP TABLE linked AS
+        SELECT c.register, p.id AS parent, p.space AS parent_space, c.id AS child, c.space AS child_space,
+            bool_or(a.direct) AS direct
+        FROM above a JOIN node c ON c.assertion = a.child JOIN node p ON p.assertion = a.parent
+        WHERE p.space IN ('measurement', 'condition') AND c.space <> 'non-fact' AND c.id <> p.id
+            AND c.register = p.register
+        GROUP BY ALL;
+    INSERT INTO link FROM linked"""
+
+
+def _in_unit(number: str, by: str) -> str:
+    """A number converted by the row `by` of `conversion`, or NULL if it cannot be. Twelve digits hide the round-off."""
+    converted = f"{number} * {by}.factor + {by}.shift"
+    return f"""CASE WHEN {by}.factor = 1 AND {by}.shift = 0 THEN {number}
+        WHEN isfinite({converted}) THEN printf('%.12g', {converted})::DOUBLE END"""
+
+
+_HARMONISED = f"""
+    SELECT n.id, n.assertion, n.space, n.id NOT IN (SELECT child FROM linked WHERE direct) AS top, f.* EXCLUDE (id),
+        CASE WHEN f.comparator IS NULL THEN f.number END AS source_value,
+        CASE WHEN f.comparator IS NULL THEN {_in_unit("f.number", "u")} END AS value,
+        CASE WHEN f.comparator IS NOT NULL THEN {_in_unit("f.number", "u")} END AS bound,
+        CASE f.class WHEN 'Quantity' THEN u.unit WHEN 'TimeSeries' THEN u.spelt END AS unit,
+        CASE WHEN f.number IS NOT NULL THEN u.problem END AS unit_problem,
+        CASE WHEN f.class = 'Quantity' AND r.unit IS NOT DISTINCT FROM u.unit THEN {_in_unit("f.source_low", "r")} END
+            AS low,
+        CASE WHEN f.class = 'Quantity' AND r.unit IS NOT DISTINCT FROM u.unit THEN {_in_unit("f.source_high", "r")} END
+            AS high,
+        CASE WHEN f.answers IS NULL THEN f.answer_label END AS plain_answer,
+        false AS flagged
+    FROM fact f JOIN named n ON n.assertion = f.id
+    LEFT JOIN conversion u ON u.code IS NOT DISTINCT FROM f.code AND u.written IS NOT DISTINCT FROM f.source_unit
+    LEFT JOIN conversion r
+        ON r.code IS NOT DISTINCT FROM f.code AND r.written IS NOT DISTINCT FROM coalesce(f.range_unit, f.source_unit)"""
+
+
+def _look_up_codes(db: Connection, concepts: Concepts) -> None:
+    """Make `coded` and `conversion`, with a row for each set of codings, and each code and unit, in the batch."""
+    found = db.execute("SELECT DISTINCT codings, source_unit, range_unit FROM owned").fetchall()
+    codes = {codings: concepts.code(codings) for codings, _, _ in found if codings}
+    stage(db, "coded", "codings VARCHAR, code VARCHAR", list(codes.items()))
+    rows = [
+        (code, written, how.unit, how.factor, how.offset, how.problem, concepts.conversion(None, written).unit)
+        for code, written in {(codes.get(codings), unit) for codings, *units in found for unit in units}
+        for how in [concepts.conversion(code, written)]
+    ]
+    columns = "code VARCHAR, written VARCHAR, unit VARCHAR, factor DOUBLE, shift DOUBLE, problem VARCHAR, spelt VARCHAR"
+    stage(db, "conversion", columns, rows)
+
+
+def build_facts(db: Connection, concepts: Concepts, secret: bytes) -> None:
+    """Add the facts of the owners in the table `batch`, which holds every owner of each of its registers."""
+    db.execute("CREATE TEMP TYPE IF NOT EXISTS SPACE AS ENUM ('measurement', 'condition', 'datum', 'non-fact')")
+    db.execute(_OWNED)
+    _look_up_codes(db, concepts)
+    db.execute(_STATED)
+    build_tree(db)
+    settle_contests(db)
+    db.execute(_merged())
+    db.execute(_named(secret))
+    db.execute(_LINKS)
+    for (space,) in db.execute("SELECT DISTINCT space::VARCHAR FROM named").fetchall():
+        table = space.replace("-", "_")
+        columns = ", ".join(column.split()[0] for column in DERIVED_TABLES[table].split(","))
+        db.execute(f"INSERT INTO {table} SELECT {columns} FROM ({_HARMONISED}) WHERE space = '{space}'")

@@ -1,0 +1,141 @@
+"""Opens a store's database for one operation at a time, so that an idle notebook never blocks a writer."""
+
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from kddsem.model.errors import StoreError, UsageError
+from kddsem.model.knowledge import Knowledge
+from kddsem.store import schema
+
+Connection = duckdb.DuckDBPyConnection
+
+FILE = "graph.duckdb"
+#: How long to wait for another process to let go of the store, in seconds.
+PATIENCE = 600.0
+_OWN = {"ontology", "mappings", "shapes", "rules", "domains", "lock", "scratch"}
+_CONFIG: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "storage_compatibility_version": "v1.4.0",
+}
+
+
+def setting(db: Connection, name: str) -> str | None:
+    return dict(db.execute("SELECT name, value FROM setting").fetchall()).get(name)
+
+
+def set_setting(db: Connection, name: str, value: str) -> None:
+    db.execute("DELETE FROM setting WHERE name = ?", [name])
+    db.execute("INSERT INTO setting VALUES (?, ?)", [name, value])
+
+
+def secret_of(db: Connection) -> bytes:
+    """The store's key, from which its IRIs and the digests of names are made."""
+    return bytes.fromhex(setting(db, "secret") or "")
+
+
+class Database:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self._file = self.folder / FILE
+
+    @property
+    def exists(self) -> bool:
+        return self._file.is_file()
+
+    @property
+    def knowledge(self) -> Knowledge:
+        return Knowledge(self.folder, tuple(sorted((self.folder / "domains").glob("[!.]*/"))))
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        if not self.exists:
+            raise UsageError(f"{self.folder}: there is no store here. Run `kddsem ingest` first, or give --store.")
+        with self._connect(read_only=True) as db:
+            yield db
+
+    @contextmanager
+    def exclusive(self) -> Iterator[Path]:
+        """Be the only writer, of a store that is created if need be. Yields a scratch folder that goes afterwards."""
+        import filelock
+
+        scratch = self.folder / "scratch"
+        try:
+            self._make_folder()
+            with filelock.FileLock(self.folder / "lock", timeout=PATIENCE, mode=0o600):
+                shutil.rmtree(scratch, ignore_errors=True)  # what a killed writer left
+                scratch.mkdir(mode=0o700)
+                try:
+                    if not self.exists:
+                        self._create(scratch / FILE)
+                    yield scratch
+                finally:
+                    shutil.rmtree(scratch, ignore_errors=True)
+        except filelock.Timeout:
+            raise StoreError(f"{self.folder}: another process is still writing. Try again when it is done.") from None
+        except OSError as error:
+            raise StoreError(f"{self.folder}: {error}. Nothing was changed; check space and permissions.") from None
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """A change that is committed whole or not at all. Use it inside `exclusive`."""
+        with self._connect(read_only=False) as db:
+            db.begin()
+            yield db
+            db.commit()
+
+    def _make_folder(self) -> None:
+        if not self.exists and self.folder.exists():
+            if not self.folder.is_dir() or {path.name for path in self.folder.iterdir()} - _OWN - {FILE}:
+                raise UsageError(f"{self.folder}: this holds other things than a store. Give --store a new folder.")
+            self.folder.chmod(0o700)
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def _create(self, draft: Path) -> None:
+        with duckdb.connect(draft, config=_CONFIG) as db:
+            db.execute(f"BEGIN; {schema.create(schema.SOURCE_TABLES)} {schema.create(schema.DERIVED_TABLES)}")
+            set_setting(db, "format", str(schema.FORMAT))
+            set_setting(db, "secret", secrets.token_hex(32))
+            db.commit()
+        draft.chmod(0o600)
+        draft.replace(self._file)
+
+    @contextmanager
+    def _connect(self, *, read_only: bool) -> Iterator[Connection]:
+        try:
+            with self._wait_for(read_only) as db:
+                db.execute("SET enable_progress_bar = false")
+                if int(found := setting(db, "format") or 0) > schema.FORMAT:
+                    raise StoreError(f"{self.folder}: a newer kddsem wrote this store (format {found}). Upgrade.")
+                yield db
+        except (duckdb.IOException, duckdb.OutOfMemoryException, duckdb.TransactionException) as error:
+            raise StoreError(
+                f"{self.folder}: {str(error).splitlines()[0]}. Nothing was changed. "
+                "Check the free space and memory; if the store is damaged, restore it from a backup."
+            ) from None
+        except RuntimeError as error:
+            if isinstance(error.__cause__, KeyboardInterrupt):  # DuckDB wraps Ctrl-C
+                raise error.__cause__ from None
+            raise
+
+    def _wait_for(self, read_only: bool) -> Connection:
+        config = {**_CONFIG, "temp_directory": str(self.folder / f"spill-{os.getpid()}")}
+        deadline = time.monotonic() + PATIENCE
+        while True:
+            try:
+                return duckdb.connect(self._file, read_only=read_only, config=config)
+            except (duckdb.IOException, duckdb.ConnectionException) as error:
+                busy = isinstance(error, duckdb.ConnectionException) or "lock" in str(error).lower().split()
+                if not busy and "another process" not in str(error):
+                    raise
+                if time.monotonic() > deadline:
+                    raise StoreError(f"{self.folder}: another process holds the store. Close it and retry.") from None
+                time.sleep(0.02)

@@ -15,35 +15,52 @@
   <xsl:key name="nested-visit" match="h:entryRelationship/h:encounter[h:effectiveTime//@value]/h:id[@root]"
       use="concat(@root, '|', @extension)"/>
 
-  <xsl:variable name="header-visit" select="/h:ClinicalDocument/h:componentOf/h:encompassingEncounter"/>
+  <!-- The visit of the header, unless the body has it too. -->
+  <xsl:variable name="header-visit" select="/*/h:componentOf/h:encompassingEncounter[not(m:is-in-body(.))]"/>
 
-  <!-- Whether the statement in context follows one of the C-CDA entry templates, given as ' 4 7 '. -->
+  <!-- Looking these up for each statement would take as long as its section is. -->
+  <xsl:variable name="any-subject" select="boolean(/descendant::h:relatedSubject)"/>
+  <xsl:variable name="any-nullified" select="/descendant::h:statusCode/@code = 'nullified'"/>
+  <xsl:variable name="any-specimen" select="boolean(/descendant::h:specimenRole)"/>
+
+  <func:function name="m:is-in-body">
+    <xsl:param name="visit"/>
+    <xsl:variable name="day" select="substring(m:start($visit/h:effectiveTime), 1, 8)"/>
+    <func:result select="$visit/h:id[key('visit', concat(@root, '|', @extension))/../h:effectiveTime//@value
+        or key('nested-visit', concat(@root, '|', @extension))]
+        or $day and /descendant::h:encounter[@moodCode = 'EVN'][substring(m:start(h:effectiveTime), 1, 8) = $day]"/>
+  </func:function>
+
+  <!--
+    Whether a statement follows one of the C-CDA entry templates, given as ' 4 7 '.
+    A function sees the current node, not that of a predicate, so any that a predicate calls takes its node.
+  -->
   <func:function name="m:follows">
+    <xsl:param name="statement"/>
     <xsl:param name="templates"/>
-    <func:result select="boolean(h:templateId[contains($templates,
+    <func:result select="boolean($statement/h:templateId[contains($templates,
         concat(' ', substring-after(@root, '2.16.840.1.113883.10.20.22.4.'), ' '))])"/>
   </func:function>
 
   <func:function name="m:in-section">
     <xsl:param name="codes"/>
-    <func:result select="boolean(ancestor::h:section/h:code[@code][contains($codes, concat(' ', @code, ' '))])"/>
+    <func:result select="boolean(ancestor::h:section[contains($codes, concat(' ', h:code[1]/@code, ' '))])"/>
   </func:function>
 
   <xsl:template name="non-fact">
     <xsl:variable name="line" select="ancestor-or-self::*"/>
     <xsl:variable name="status" select="h:statusCode/@code"/>
-    <xsl:variable name="subject" select="($line/h:subject)[last()]/h:relatedSubject"/>
+    <xsl:variable name="subject" select="($line[$any-subject]/h:subject)[last()]/h:relatedSubject"/>
     <!-- A negated concern or problem negates what it holds, but not the reason given for it. -->
     <xsl:variable name="negation" select="@negationInd | parent::h:entryRelationship[@typeCode != 'RSON']
         /parent::*[self::h:act or self::h:observation]/@negationInd"/>
     <xsl:if test="$negation"><xsl:value-of select="k:mark($negation)"/></xsl:if>
     <xsl:variable name="negated" select="$negation = 'true' or $negation = '1'"/>
     <xsl:choose>
-      <xsl:when test="$line/h:statusCode/@code = 'nullified'">in error</xsl:when>
+      <xsl:when test="$any-nullified and $line/h:statusCode/@code = 'nullified'">in error</xsl:when>
       <xsl:when test="$status = 'obsolete'">superseded</xsl:when>
       <xsl:when test="$subject[not(@classCode = 'PAT' or h:code/@code = 'ONESELF' or h:code/@code = 'SELF')]
-          or $line[self::h:section]/h:code/@code = '10157-6'
-          or $line[self::h:organizer]/h:templateId/@root = '2.16.840.1.113883.10.20.22.4.45'">relative</xsl:when>
+          or m:in-section(' 10157-6 ') or ancestor-or-self::h:organizer[m:follows(., ' 45 ')]">relative</xsl:when>
       <xsl:when test="@moodCode = 'GOL'">goal</xsl:when>
       <xsl:when test="$negated and (self::h:procedure or self::h:encounter)">cancelled</xsl:when>
       <xsl:when test="$negated">ruled out</xsl:when>

@@ -42,12 +42,15 @@
     <xsl:param name="coded"/>
     <xsl:param name="otherwise" select="/.."/>
     <xsl:choose>
-      <xsl:when test="normalize-space($coded/@displayName)"><func:result select="k:take($coded/@displayName)"/></xsl:when>
+      <xsl:when test="not(contains($no-code, concat(' ', normalize-space($coded/@displayName), ' ')))">
+        <func:result select="k:take($coded/@displayName)"/>
+      </xsl:when>
       <xsl:otherwise>
         <xsl:variable name="original">
           <xsl:if test="$coded//h:originalText"><xsl:value-of select="m:words(($coded//h:originalText)[1])"/></xsl:if>
         </xsl:variable>
-        <xsl:variable name="translated" select="$coded/h:translation/@displayName[normalize-space()]"/>
+        <xsl:variable name="translated" select="($coded/h:translation/@displayName
+            | $coded[not(h:translation/@displayName or $otherwise)]/@displayName)[normalize-space()]"/>
         <xsl:choose>
           <xsl:when test="string($original)"><func:result select="string($original)"/></xsl:when>
           <xsl:when test="$translated or not($otherwise)"><func:result select="k:take($translated)"/></xsl:when>
@@ -64,14 +67,15 @@
 
   <!-- The label and codings of a node, from the coded element in context. They follow its other attributes. -->
   <xsl:template match="*" mode="coded">
-    <xsl:if test="not(@code and @displayName)">
-      <xsl:attribute name="label"><xsl:value-of select="m:label(.)"/></xsl:attribute>
-    </xsl:if>
     <xsl:choose>
-      <xsl:when test="@codeSystem = '2.16.840.1.113883.6.1' and contains(@code, '-') and not(h:translation)">
+      <xsl:when test="@codeSystem = '2.16.840.1.113883.6.1' and contains(@code, '-') and @displayName != ''
+          and not(h:translation)">
         <xsl:apply-templates select="@code" mode="coding"/>
       </xsl:when>
-      <xsl:otherwise><xsl:apply-templates select="m:codes(.)" mode="coding"/></xsl:otherwise>
+      <xsl:otherwise>
+        <xsl:attribute name="label"><xsl:value-of select="m:label(.)"/></xsl:attribute>
+        <xsl:apply-templates select="m:codes(.)" mode="coding"/>
+      </xsl:otherwise>
     </xsl:choose>
   </xsl:template>
 

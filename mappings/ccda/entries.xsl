@@ -17,7 +17,8 @@
   <xsl:template name="related">
     <xsl:for-each select="h:entryRelationship/*[@moodCode or h:code or h:consumable]">
       <xsl:choose>
-        <xsl:when test="../@typeCode = 'RSON' or m:follows(' 19 122 ') and not(h:entryRelationship)">
+        <xsl:when test="../@typeCode = 'RSON' or m:follows(., ' 19 122 ') and not(h:entryRelationship)
+            or ../@typeCode = 'REFR' and not(h:effectiveTime//@value) and m:is-told-elsewhere(.)">
           <xsl:apply-templates select="." mode="quantities"/>
         </xsl:when>
         <xsl:otherwise><xsl:apply-templates select="."/></xsl:otherwise>
@@ -25,12 +26,17 @@
     </xsl:for-each>
   </xsl:template>
 
+  <!-- Whether a dated statement has the same id and codes as this one. -->
+  <func:function name="m:is-told-elsewhere">
+    <xsl:param name="pointer"/>
+    <xsl:variable name="codes" select="concat($pointer/h:value/@code, $pointer/h:consumable//h:code/@code)"/>
+    <func:result select="key('statement', concat($pointer/h:id/@root, '|', $pointer/h:id/@extension))[@root][position() &lt; 9]
+        /parent::*[h:effectiveTime//@value and not(h:code/@code != $pointer/h:code/@code)]
+        [not($codes) or concat(h:value/@code, h:consumable//h:code/@code) = $codes]"/>
+  </func:function>
+
   <xsl:template match="h:encompassingEncounter">
-    <xsl:variable name="day" select="substring(m:start(h:effectiveTime), 1, 8)"/>
-    <xsl:variable name="visits" select="../../h:component/*/h:component/h:section/h:entry/h:encounter[@moodCode = 'EVN']"/>
-    <xsl:variable name="listed" select="h:id[key('visit', concat(@root, '|', @extension))]
-        or $visits[$day and substring(m:start(h:effectiveTime), 1, 8) = $day]"/>
-    <xsl:if test="not($listed) and ($day or m:codes(h:code))">
+    <xsl:if test="$header-visit and (m:start(h:effectiveTime) or m:codes(h:code))">
       <measurement>
         <xsl:call-template name="node"/>
         <xsl:attribute name="keys"><xsl:apply-templates select="h:id" mode="key"/></xsl:attribute>
@@ -42,48 +48,55 @@
 
   <xsl:template match="h:encounter">
     <xsl:variable name="id" select="concat(h:id/@root, '|', h:id/@extension)"/>
-    <xsl:variable name="copy" select="parent::h:entryRelationship and h:id/@root and not(set:has-same-node(h:id, key('visit', $id)))
-        and (key('visit', $id) or $header-visit/h:id[concat(@root, '|', @extension) = $id]
-             or not(set:has-same-node(h:id, key('nested-visit', $id)[1])))"/>
+    <!-- Entries that belong to a visit may each hold a whole copy of it. -->
+    <xsl:variable name="copy" select="parent::h:entryRelationship and h:id/@root
+        and not(set:has-same-node(h:id, key('visit', $id)))
+        and (key('visit', $id) or not(set:has-same-node(h:id, key('nested-visit', $id)[1])))"/>
     <xsl:choose>
       <xsl:when test="$copy"><xsl:apply-templates select="." mode="quantities"/></xsl:when>
       <xsl:when test="m:start(h:effectiveTime) or m:codes(h:code) or @moodCode != 'EVN' and m:label(h:code)">
-        <xsl:variable name="happened" select="m:is-fact()"/>
+        <!-- What stands inside takes the visit's time and fate, which would be false for an undated concern. -->
+        <xsl:variable name="inside" select="self::*[m:is-fact(.)]/h:entryRelationship/*
+            [not(m:follows(., ' 3 30 132 ')) or h:entryRelationship/h:observation/h:effectiveTime//@value]"/>
         <measurement>
           <xsl:call-template name="node"/>
           <xsl:attribute name="keys"><xsl:apply-templates select="h:id" mode="key"/></xsl:attribute>
           <xsl:attribute name="parents"/>
           <xsl:call-template name="visit-code"/>
-          <xsl:for-each select="h:entryRelationship/h:observation[../@typeCode = 'RSON' or m:follows(' 19 ')]
-              [not(m:is-diagnosis-of-visit())][m:codes(h:value)]">
+          <xsl:for-each select="h:entryRelationship/h:observation[../@typeCode = 'RSON' or m:follows(., ' 19 ')]
+              [not(m:is-diagnosis-of-visit(.))][m:codes(h:value)]">
             <category line="{k:line(.)}" system="{$loinc}" code="29299-5" label="Reason for visit">
               <xsl:attribute name="nonFact"><xsl:call-template name="non-fact"/></xsl:attribute>
               <xsl:apply-templates select="h:value" mode="answer"/>
             </category>
           </xsl:for-each>
           <xsl:apply-templates select="sdtc:dischargeDispositionCode" mode="disposition"/>
-          <xsl:if test="$happened"><xsl:call-template name="visit-content"/></xsl:if>
+          <xsl:apply-templates select="$inside" mode="of-visit"/>
         </measurement>
-        <xsl:if test="not($happened)"><xsl:call-template name="related"/></xsl:if>
+        <xsl:choose>
+          <xsl:when test="m:is-fact(.)">
+            <xsl:apply-templates select="set:difference(h:entryRelationship/*, $inside)" mode="of-visit"/>
+          </xsl:when>
+          <xsl:otherwise><xsl:call-template name="related"/></xsl:otherwise>
+        </xsl:choose>
       </xsl:when>
-      <xsl:otherwise><xsl:call-template name="visit-content"/></xsl:otherwise>
+      <xsl:otherwise><xsl:apply-templates select="h:entryRelationship/*" mode="of-visit"/></xsl:otherwise>
     </xsl:choose>
   </xsl:template>
 
   <!-- Senders relate a visit's diagnosis to it in any way, even as its reason. -->
-  <xsl:template name="visit-content">
-    <xsl:for-each select="h:entryRelationship/*">
-      <xsl:choose>
-        <xsl:when test="m:is-diagnosis-of-visit() or not(../@typeCode = 'RSON' or m:follows(' 19 '))">
-          <xsl:apply-templates select="."/>
-        </xsl:when>
-        <xsl:otherwise><xsl:apply-templates select="." mode="quantities"/></xsl:otherwise>
-      </xsl:choose>
-    </xsl:for-each>
+  <xsl:template match="*" mode="of-visit">
+    <xsl:choose>
+      <xsl:when test="m:is-diagnosis-of-visit(.) or not(../@typeCode = 'RSON' or m:follows(., ' 19 '))">
+        <xsl:apply-templates select="."/>
+      </xsl:when>
+      <xsl:otherwise><xsl:apply-templates select="." mode="quantities"/></xsl:otherwise>
+    </xsl:choose>
   </xsl:template>
 
   <func:function name="m:is-diagnosis-of-visit">
-    <func:result select="self::h:act or h:code/@code = '29308-4' or m:follows(' 4 80 ')"/>
+    <xsl:param name="statement"/>
+    <func:result select="$statement[self::h:act or h:code/@code = '29308-4' or m:follows(., ' 4 80 ')]"/>
   </func:function>
 
   <xsl:template name="visit-code">
@@ -104,32 +117,30 @@
     <xsl:variable name="parts" select="h:component/*[not(self::h:encounter)]"/>
     <!-- A family history is named after the relative. -->
     <xsl:variable name="coded" select="(h:code[@code] | h:subject/h:relatedSubject/h:code)[last()] | h:code[not(@code)]"/>
-    <xsl:choose>
-      <xsl:when test="m:codes($coded) or $parts[h:value/@value or m:codes(h:code | h:value) or h:component
-          or h:value[contains(@xsi:type, 'PQ') or normalize-space()] or h:participant]">
-        <measurement>
-          <xsl:call-template name="node"/>
-          <xsl:if test="not(h:effectiveTime//@value)">
-            <xsl:attribute name="time">
-              <xsl:value-of select="m:start($parts[h:value][h:effectiveTime//@value][1]/h:effectiveTime[not(../../../h:subject)])"/>
-            </xsl:attribute>
-          </xsl:if>
-          <xsl:apply-templates select="$coded[last()]" mode="coded"/>
-          <xsl:apply-templates select="$parts"/>
-        </measurement>
-      </xsl:when>
-    </xsl:choose>
+    <xsl:if test="m:codes($coded) or $parts[h:value/@value or m:codes(h:code | h:value) or h:component
+          or h:value[normalize-space() or .//@value] or h:participant or h:entryRelationship]">
+      <measurement>
+        <xsl:call-template name="node"/>
+        <xsl:if test="not(h:effectiveTime//@value)">
+          <xsl:attribute name="time">
+            <xsl:value-of select="m:start(($parts[h:value]/h:effectiveTime[.//@value])[1][not(../../../h:subject)])"/>
+          </xsl:attribute>
+        </xsl:if>
+        <xsl:apply-templates select="$coded[last()]" mode="coded"/>
+        <xsl:apply-templates select="$parts"/>
+      </measurement>
+    </xsl:if>
   </xsl:template>
 
   <!-- Most acts only wrap other statements. -->
   <xsl:template match="h:act">
     <xsl:choose>
-      <xsl:when test="m:follows(' 12 39 ') or parent::h:entry and m:in-section(' 47519-4 ') and not(m:follows(' 20 64 202 '))
+      <xsl:when test="m:follows(., ' 12 39 ') or parent::h:entry and m:in-section(' 47519-4 ') and not(m:follows(., ' 20 64 202 '))
           and m:codes(h:code)">
         <xsl:call-template name="procedure"/>
       </xsl:when>
       <!-- A risk concern lists what the patient might get. -->
-      <xsl:when test="m:follows(' 136 ') or @moodCode = 'RSK'"><xsl:apply-templates select="." mode="quantities"/></xsl:when>
+      <xsl:when test="m:follows(., ' 136 ') or @moodCode = 'RSK'"><xsl:apply-templates select="." mode="quantities"/></xsl:when>
       <xsl:otherwise><xsl:call-template name="related"/></xsl:otherwise>
     </xsl:choose>
   </xsl:template>
@@ -177,7 +188,7 @@
   <func:function name="m:is-named">
     <xsl:param name="label"/>
     <func:result select="re:test($label, '[^\W\d]') and not(re:test($label,
-        '^(unknown|unk|n/?a|null)\.?$|^no (information|data|entries|records?|results?)\b|\bnot (available|recorded|on file)\b', 'i'))"/>
+        '^(unknown|unk|n/?a|null|none entered)\.?$|^no (information|data|entries|records?|results?)\b|\bnot (available|recorded|documented|on file)\b', 'i'))"/>
   </func:function>
 
   <!-- The label and codings of an entry of a list, which may say that the list is empty. -->
@@ -195,25 +206,28 @@
   <xsl:template match="h:substanceAdministration">
     <xsl:variable name="drug" select="h:consumable/h:manufacturedProduct/*[self::h:manufacturedMaterial or self::h:manufacturedLabeledDrug]"/>
     <xsl:variable name="label" select="m:label($drug/h:code, $drug/h:name)"/>
-    <xsl:variable name="vaccine" select="m:follows(' 52 120 ') or m:in-section(' 11369-6 ') or h:code/@code = 'IMMUNIZ'
+    <xsl:value-of select="k:mark($drug/h:name[normalize-space() = $label])"/>
+    <xsl:variable name="vaccine" select="m:follows(., ' 52 120 ') or m:in-section(' 11369-6 ') or h:code/@code = 'IMMUNIZ'
         or $drug/h:code/@codeSystem = '2.16.840.1.113883.12.292'"/>
     <xsl:if test="m:codes($drug/h:code) or m:is-named($label) or @negationInd = 'true'">
       <xsl:element name="{m:either($vaccine, 'immunization', 'medication')}">
         <xsl:call-template name="node"/>
         <xsl:choose>
-          <xsl:when test="$vaccine and (@negationInd = 'true' or h:statusCode/@code = 'aborted')">
+          <xsl:when test="$vaccine and (@negationInd = 'true' or h:statusCode/@code = 'aborted' or $drug/h:code/@code = '998')">
             <xsl:call-template name="not-done"/>
           </xsl:when>
           <!-- A prescription is a fact, though its mood is that of a plan. -->
           <xsl:when test="not($vaccine) and (@moodCode = 'INT' or @moodCode = 'RQO') and not(h:statusCode/@code = 'new')
-              and not(m:follows(' 42 ') or m:in-section(' 18776-5 51847-2 '))">
+              and not(m:follows(., ' 42 ') or m:in-section(' 18776-5 51847-2 '))">
             <xsl:variable name="reason"><xsl:call-template name="non-fact"/></xsl:variable>
             <xsl:if test="$reason = 'planned'"><xsl:attribute name="nonFact"/></xsl:if>
           </xsl:when>
         </xsl:choose>
         <xsl:for-each select="h:doseQuantity[@value or h:translation/@value][1]">
           <xsl:attribute name="dose"><xsl:value-of select="m:number(@value | h:translation/@value)"/></xsl:attribute>
-          <xsl:attribute name="doseUnit"><xsl:value-of select="m:unit(.)"/></xsl:attribute>
+          <xsl:variable name="unit" select="m:unit(.)"/>
+          <xsl:variable name="form" select="m:label(../h:administrationUnitCode[not($unit) or $unit = '1'])"/>
+          <xsl:attribute name="doseUnit"><xsl:value-of select="m:either($form, $form, $unit)"/></xsl:attribute>
         </xsl:for-each>
         <xsl:for-each select="h:routeCode[1]">
           <xsl:variable name="route" select="m:label(.)"/>
@@ -230,7 +244,7 @@
     <!-- The rest is about the prescription: its instructions, supply, status and reason. -->
     <xsl:for-each select="h:entryRelationship/*">
       <xsl:choose>
-        <xsl:when test="self::h:encounter or m:follows(' 9 ')"><xsl:apply-templates select="."/></xsl:when>
+        <xsl:when test="self::h:encounter or m:follows(., ' 9 ')"><xsl:apply-templates select="."/></xsl:when>
         <xsl:otherwise><xsl:apply-templates select="." mode="quantities"/></xsl:otherwise>
       </xsl:choose>
     </xsl:for-each>
@@ -244,6 +258,7 @@
       <diagnosis>
         <xsl:call-template name="node"/>
         <xsl:call-template name="concern"/>
+        <xsl:value-of select="k:mark(h:code[contains($problem-types, concat(' ', @code, ' '))]/descendant-or-self::*/@*)"/>
         <xsl:call-template name="listed-thing">
           <xsl:with-param name="coded" select="$coded"/>
           <xsl:with-param name="label" select="$label"/>
@@ -258,24 +273,35 @@
       select="' 419199007 416098002 419511003 414285001 418471000 420134006 418038007 59037007 235719002 232347008
       426232007 282100009 609328004 106190000 '"/>
 
+  <xsl:variable name="allergy-type-words" select="concat('^(\W|allerg(y|ies|ic)|intolerance|propensity|adverse|to|common|',
+      '(reaction|drug|medication|food|substance)s?|environmental|disorder)*$')"/>
+
   <xsl:template name="allergy">
     <xsl:variable name="agent" select="h:participant[not(@typeCode != 'CSM')]/h:participantRole/h:playingEntity"/>
-    <xsl:variable name="named" select="m:label($agent[1]/h:code, $agent[1]/h:name)"/>
+    <!-- With no agent, the substance may stand as the original text of the kind of allergy. -->
+    <xsl:variable name="agent-name" select="m:label($agent[1]/h:code, $agent[1]/h:name)"/>
+    <xsl:variable name="words" select="m:words(h:value[not($agent-name)]
+        [contains($allergy-types, concat(' ', @code, ' ')) or not(@code)]/h:originalText)"/>
+    <xsl:variable name="named" select="concat($agent-name,
+        m:either(re:test($words, $allergy-type-words, 'i'), '', $words))"/>
     <xsl:variable name="known" select="m:codes($agent/h:code) or m:is-named($named)"/>
     <xsl:variable name="coded" select="$agent/h:code[$known] | h:value[not($known)]"/>
-    <xsl:variable name="reactions" select="h:entryRelationship/h:observation[../@typeCode = 'MFST' or m:follows(' 9 ')]
-        [not(@negationInd = 'true' or m:is-qualifier())]"/>
-    <xsl:variable name="none" select="not($known) and m:none-known(/.., m:words((h:text | h:value/h:originalText)[last()]))"/>
-    <!-- A kind of allergy with no substance, time or reaction only fills an empty section. -->
-    <xsl:if test="$known or $none or @negationInd = 'true' or m:codes($reactions/h:value)
-        or m:codes(h:value)[not(contains($allergy-types, concat(' ', ., ' '))) or current()/h:effectiveTime//@value]">
+    <xsl:variable name="reactions" select="h:entryRelationship/h:observation[../@typeCode = 'MFST' or m:follows(., ' 9 ')]
+        [not(@negationInd = 'true' or m:is-qualifier(.))]"/>
+    <xsl:variable name="blank" select="not($known or m:codes($reactions/h:value)
+        or m:codes(h:value)[not(contains($allergy-types, concat(' ', ., ' ')))])"/>
+    <!-- Senders fill an empty section with a blank allergy, and say "none" in the narrative alone. -->
+    <xsl:variable name="none" select="$blank and (m:none-known(/.., m:words(h:text))
+        or re:test(string(ancestor::h:section[1][not(h:entry[2])]/h:text), 'no known|\bNKD?A\b', 'i'))"/>
+    <xsl:if test="not($blank) or $none or @negationInd = 'true'
+        or h:effectiveTime//@value and m:codes(h:value)[. != '419199007' and . != '420134006']">
       <allergy>
         <xsl:call-template name="node"/>
         <xsl:call-template name="concern"/>
         <xsl:if test="$none"><xsl:attribute name="nonFact">ruled out</xsl:attribute></xsl:if>
         <xsl:call-template name="listed-thing">
           <xsl:with-param name="coded" select="$coded"/>
-          <xsl:with-param name="label" select="concat($named, m:label(h:value[not($named)]))"/>
+          <xsl:with-param name="label" select="m:either($known and $named, $named, m:label(h:value[not($known)]))"/>
         </xsl:call-template>
         <xsl:apply-templates select="$reactions/h:value" mode="answer"/>
       </allergy>
@@ -287,10 +313,10 @@
   <xsl:template name="concern">
     <xsl:variable name="act" select="parent::h:entryRelationship/parent::h:act"/>
     <xsl:variable name="stated" select="(. | $act)/h:entryRelationship/h:observation
-        [h:code/@code = '33999-4' or m:follows(' 6 28 ')]/h:value[@code or @displayName]"/>
+        [h:code/@code = '33999-4' or m:follows(., ' 6 28 ')]/h:value[@code or @displayName]"/>
     <xsl:variable name="code" select="k:take($stated/@code)"/>
     <xsl:attribute name="status">
-      <xsl:value-of select="k:mark($stated[1]/@codeSystem | $stated[1]/@displayName | $stated[1]/../h:code/@*)"/>
+      <xsl:value-of select="k:mark($stated[1]/@* | $stated[1]/../h:code/@*)"/>
       <xsl:choose>
         <xsl:when test="$code = '55561003'">active</xsl:when>
         <xsl:when test="$code = '73425007'">inactive</xsl:when>

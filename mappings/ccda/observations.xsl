@@ -12,8 +12,9 @@
 
   <!-- A status, severity, criticality or priority says something of its parent, not of the patient. -->
   <func:function name="m:is-qualifier">
-    <func:result select="parent::h:entryRelationship and (m:follows(' 5 6 8 28 47 143 145 ')
-        or h:code/@code = '33999-4' or h:code/@code = 'SEV' or h:code/@code = '82606-5' or h:code/@code = '11323-3')"/>
+    <xsl:param name="observation"/>
+    <func:result select="$observation[parent::h:entryRelationship][m:follows(., ' 5 6 8 28 47 143 145 ')
+        or contains(' 33999-4 SEV 82606-5 11323-3 ', concat(' ', h:code/@code, ' '))]"/>
   </func:function>
 
   <xsl:template match="h:observation">
@@ -22,12 +23,12 @@
         <xsl:apply-templates select="h:value" mode="value"/>
       </xsl:when>
       <xsl:when test="h:value[@value or contains(@xsi:type, 'PQ')]"><xsl:call-template name="result"/></xsl:when>
-      <xsl:when test="m:is-qualifier()"><xsl:apply-templates select="." mode="quantities"/></xsl:when>
-      <xsl:when test="m:follows(' 7 90 ') or m:in-section(' 48765-2 ') and not(ancestor::h:observation)
+      <xsl:when test="m:is-qualifier(.)"><xsl:apply-templates select="." mode="quantities"/></xsl:when>
+      <xsl:when test="m:follows(., ' 7 90 ') or m:in-section(' 48765-2 ') and not(ancestor::h:observation)
           or h:participant/@typeCode = 'CSM' and h:value[@code][contains($allergy-types, concat(' ', @code, ' '))]">
         <xsl:call-template name="allergy"/>
       </xsl:when>
-      <xsl:when test="m:follows(' 4 46 68 73 80 ') or not(m:follows(' 2 9 13 27 38 67 74 78 79 85 ') or @moodCode = 'GOL')
+      <xsl:when test="m:follows(., ' 4 46 68 73 80 ') or not(m:follows(., ' 2 9 13 27 38 67 74 78 79 85 ') or @moodCode = 'GOL')
           and (h:code[@code][contains($problem-types, concat(' ', @code, ' '))] or not(ancestor::h:observation)
                and (h:code/@code = 'ASSERTION' or not(h:code/@code)) and m:in-section(' 11450-4 11348-0 10157-6 '))">
         <xsl:call-template name="diagnosis"/>
@@ -52,7 +53,7 @@
     <xsl:variable name="values" select="h:value[@value or @code or @displayName or * or normalize-space()]"/>
     <xsl:choose>
       <!-- A test that was done, with any result beside it. -->
-      <xsl:when test="m:follows(' 13 ') or parent::h:entry and m:in-section(' 47519-4 ')">
+      <xsl:when test="m:follows(., ' 13 ') or parent::h:entry and m:in-section(' 47519-4 ')">
         <xsl:if test="m:codes(h:code) or m:is-named(m:label(h:code))"><xsl:call-template name="procedure-node"/></xsl:if>
         <xsl:apply-templates select="$values | h:value[contains(@xsi:type, 'PQ')]" mode="value"/>
         <xsl:if test="m:has-parts()"><xsl:call-template name="related"/></xsl:if>
@@ -147,7 +148,7 @@
     <category>
       <xsl:choose>
         <!-- C-CDA 1.1 asserts a smoking status, where 2.1 and FHIR ask the question. -->
-        <xsl:when test="$assertion and (m:follows(' 78 ') or h:templateId/@root = '2.16.840.1.113883.10.22.4.78'
+        <xsl:when test="$assertion and (m:follows(., ' 78 ') or h:templateId/@root = '2.16.840.1.113883.10.22.4.78'
             or $value/@code != '' and contains($smoking-statuses, concat(' ', $value/@code, ' ')))">
           <xsl:call-template name="node"/>
           <coding system="{$loinc}" code="72166-2" label="Tobacco smoking status{k:mark(h:code/@*)}"/>
@@ -155,7 +156,8 @@
         </xsl:when>
         <xsl:when test="$assertion">
           <xsl:call-template name="node"/>
-          <xsl:apply-templates select="$value" mode="coded"/>
+          <xsl:attribute name="label"><xsl:value-of select="m:label($value, h:text)"/></xsl:attribute>
+          <xsl:apply-templates select="m:codes($value)" mode="coding"/>
         </xsl:when>
         <xsl:otherwise>
           <xsl:call-template name="observed"/>
@@ -185,7 +187,7 @@
             </quantity>
           </xsl:when>
           <xsl:when test="$text"><text text="{$text}"><xsl:call-template name="observed"/></text></xsl:when>
-          <xsl:when test="m:codes(h:code) != 'ASSERTION' or contains($value/@xsi:type, 'PQ') or m:is-named(m:label(h:code[not(@code)]))">
+          <xsl:when test="m:codes(h:code) != 'ASSERTION' or m:is-named(m:label(h:code[not(@code)]))">
             <xsl:call-template name="no-value"><xsl:with-param name="value" select="$value"/></xsl:call-template>
           </xsl:when>
         </xsl:choose>
@@ -197,8 +199,15 @@
     <xsl:param name="value" select="h:value[1]"/>
     <xsl:variable name="type" select="$value/@xsi:type"/>
     <xsl:variable name="flavour" select="k:take($value/@nullFlavor)"/>
-    <xsl:variable name="reason" select="m:either($flavour or @moodCode != 'EVN', $flavour, 'NI')"/>
+    <xsl:variable name="reason" select="m:either($flavour or @moodCode != 'EVN' or not($value or parent::h:component), $flavour, 'NI')"/>
     <xsl:choose>
+      <xsl:when test="h:code/@code != '' and contains($smoking-statuses, concat(' ', h:code/@code, ' '))">
+        <category>
+          <xsl:call-template name="node"/>
+          <coding system="{$loinc}" code="72166-2" label="Tobacco smoking status"/>
+          <xsl:apply-templates select="h:code" mode="answer"/>
+        </category>
+      </xsl:when>
       <xsl:when test="contains($type, 'PQ') or contains($type, 'INT') or contains($type, 'REAL') or $value/@unit
           or not($type) and (m:in-section(' 8716-3 ') or h:referenceRange/*/h:value/*/@value)">
         <quantity absentReason="{$reason}" unit="{k:take($value/@unit)}"><xsl:call-template name="measured"/></quantity>
@@ -240,8 +249,9 @@
     <xsl:if test="h:interpretationCode">
       <xsl:attribute name="interpretation"><xsl:value-of select="k:take(m:codes(h:interpretationCode))"/></xsl:attribute>
     </xsl:if>
-    <xsl:if test="h:specimen or ../../h:specimen">
-      <xsl:for-each select="(ancestor-or-self::*/h:specimen/h:specimenRole/h:id[1][not(@nullFlavor)])[last()]">
+    <xsl:if test="$any-specimen">
+      <xsl:for-each select="((. | ancestor::h:organizer | ancestor::h:observation)/h:specimen/h:specimenRole
+          /h:id[1][not(@nullFlavor)])[last()]">
         <xsl:attribute name="specimen">
           <xsl:value-of select="k:take(@extension | @root[not(../@extension) and re:test(string(.), $uuid)])"/>
         </xsl:attribute>

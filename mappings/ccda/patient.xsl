@@ -35,7 +35,7 @@
       <xsl:value-of select="k:take($death)"/>
       <xsl:if test="not($death) and count($roles) = count(h:recordTarget)">
         <xsl:value-of select="k:take(m:start(h:component/*/h:component/h:section/h:entry/h:observation
-            [h:value/@code = '419099009'][m:is-fact()]/h:effectiveTime))"/>
+            [h:value/@code = '419099009'][m:is-fact(.)]/h:effectiveTime))"/>
       </xsl:if>
     </xsl:attribute>
     <xsl:attribute name="sex"><xsl:apply-templates select="($patient/h:administrativeGenderCode)[1]"/></xsl:attribute>
@@ -61,7 +61,10 @@
   </xsl:template>
 
   <func:function name="m:is-fact">
-    <xsl:variable name="reason"><xsl:call-template name="non-fact"/></xsl:variable>
+    <xsl:param name="statement"/>
+    <xsl:variable name="reason">
+      <xsl:for-each select="$statement"><xsl:call-template name="non-fact"/></xsl:for-each>
+    </xsl:variable>
     <func:result select="not(string($reason))"/>
   </func:function>
 

@@ -77,12 +77,12 @@
 
   <!-- SNOMED CT and International Patient Summary codes for "no known allergy", "no current problems" and the like. -->
   <xsl:variable name="none-known-codes" select="' 716186003 409137002 429625007 428607008 716184000 716220001
-      428197003 160244002 160245001 160243008 160266009 787481004 787480003 787482006 182849000 no-known-allergies
+      428197003 160244002 160245001 160266009 787481004 787480003 787482006 182849000 no-known-allergies
       no-known-medication-allergies no-known-food-allergies no-known-environmental-allergies no-known-problems
       no-known-medications no-known-procedures no-known-immunizations no-allergy-info no-problem-info
       no-medication-info no-procedure-info no-immunization-info '"/>
   <xsl:variable name="none-known-words" select="concat('^(nk[dfe]?a|none|none (known|recorded|reported))\.?$|',
-      '^(patient has )?no (known|current|active|(\w+ )?(allerg|problem|medication|immuni[sz]ation|procedure|diagnos))')"/>
+      '^(patient has |takes )?no (known|current|active|(\w+ )?(allerg|problem|medication|immuni[sz]ation|vaccine|procedure|diagnos))')"/>
 
   <!-- Whether an entry of a list says that the list is empty. -->
   <func:function name="m:none-known">

@@ -25,7 +25,10 @@
       <answer system="{k:take(f:system/@value)}" code="{k:take(f:code/@value)}"
           label="{k:take(f:display/@value | ../f:text[not(current()/f:display)]/@value)}"/>
     </xsl:for-each>
-    <xsl:if test="f:text/@value and not(f:coding)"><answer label="{k:take(f:text/@value)}"/></xsl:if>
+    <xsl:choose>
+      <xsl:when test="f:coding"><xsl:value-of select="k:mark(f:text/@value[. = ../../f:coding/f:display/@value])"/></xsl:when>
+      <xsl:when test="f:text/@value"><answer label="{k:take(f:text/@value)}"/></xsl:when>
+    </xsl:choose>
   </xsl:template>
 
   <!-- The label and codings of an entry of a list, which may say that the list is empty. -->

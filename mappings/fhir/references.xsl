@@ -7,8 +7,8 @@
     extension-element-prefixes="func" exclude-result-prefixes="f str k m re set">
 
   <!-- Each of these holds within one bundle. -->
-  <xsl:key name="resource" match="f:entry/f:resource/*" use="concat(generate-id(../../..), ../../f:fullUrl/@value)"/>
-  <xsl:key name="resource" match="f:entry/f:resource/*" use="concat(generate-id(../../..), local-name(), '/', f:id/@value)"/>
+  <xsl:key name="resource" match="f:entry[f:fullUrl]/f:resource/*" use="concat(generate-id(../../..), ../../f:fullUrl/@value)"/>
+  <xsl:key name="resource" match="f:entry/f:resource/*[f:id]" use="concat(generate-id(../../..), local-name(), '/', f:id/@value)"/>
   <xsl:key name="panel" match="f:result/f:reference" use="concat(generate-id(ancestor::f:Bundle[1]), @value)"/>
   <xsl:key name="panel" match="f:hasMember/f:reference" use="concat(generate-id(ancestor::f:Bundle[1]), @value)"/>
 

@@ -39,7 +39,7 @@
     </diagnosis>
     <xsl:apply-templates select="f:onsetAge"><xsl:with-param name="register" select="$register"/></xsl:apply-templates>
     <xsl:for-each select="f:stage/f:summary">
-      <category line="{k:line(.)}" register="{$register}" system="{$snomed}" code="385356007" label="Stage">
+      <category line="{k:line(.)}" register="{$register}" system="{$snomed}" code="261612004" label="Stage">
         <xsl:for-each select="../.."><xsl:attribute name="nonFact"><xsl:call-template name="non-fact"/></xsl:attribute></xsl:for-each>
         <xsl:apply-templates select="." mode="answer"/>
       </category>

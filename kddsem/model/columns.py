@@ -4,7 +4,7 @@ RDF export, SPARQL and SHACL read this table and know no column by name. The gra
 `COLUMNS` describes: one for each row of a column's relation whose object is not NULL. No triple arises twice.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kddsem.model.namespaces import KDD, RDF, RDFS
 
@@ -55,6 +55,12 @@ class Column:
     constant: str | None = None
     #: Every IRI that the column can hold, where that is known.
     choices: tuple[str, ...] | None = None
+    #: A namespace of which the column holds no IRI.
+    never: str | None = None
+    #: Whether an object can be a node that no row describes.
+    dangles: bool = False
+    #: A cheaper way to ask for one object: a keyed relation, and a condition on its rows with `{}` for that IRI.
+    shortcut: tuple[Relation, str] | None = None
 
 
 #: The classes of data, each with the class above it. The column `class` of `datum` holds these names.
@@ -173,10 +179,12 @@ def _datum_classes() -> list[Column]:
     categories = ", ".join(f"'{name}'" for name in CATEGORIES)
     category = f"CASE WHEN class IN ({categories}) THEN '{KDD}Category' END"
     concepts = "(SELECT d.register, d.id, c.class FROM datum d JOIN code_class c USING (code))"
+    data = _OWN[DATUM]
+    named, coded = f"class = replace({{}}, '{KDD}', '')", "code IN (SELECT code FROM code_class WHERE class = {})"
     return [
-        Column(TYPE, _OWN[DATUM], f"'{KDD}' || class", IRI, choices=own),
-        Column(TYPE, _OWN[DATUM], category, IRI, choices=(KDD + "Category",)),
-        Column(TYPE, Relation(concepts, DATUM), "class", IRI),
+        Column(TYPE, data, f"'{KDD}' || class", IRI, choices=own, shortcut=(data, named)),
+        Column(TYPE, data, category, IRI, choices=(KDD + "Category",), shortcut=(data, f"class IN ({categories})")),
+        Column(TYPE, Relation(concepts, DATUM), "class", IRI, never=KDD, shortcut=(data, coded)),
     ]
 
 
@@ -188,7 +196,7 @@ COLUMNS: tuple[Column, ...] = (
     ),
     _pairs("identifier", REGISTER, STRING, "register, value", "(SELECT DISTINCT register, value FROM identifier)"),
     _pairs("hasIdentifier", REGISTER, IDENTIFIER, "register, id", "identifier"),
-    _pairs("alias", REGISTER, REGISTER, "register, alias", "alias"),
+    replace(_pairs("alias", REGISTER, REGISTER, "register, alias", "alias"), dangles=True),
     *(
         _pairs(kind, REGISTER, STRING, "register, value", f"detail WHERE kind = '{kind}'")
         for kind in ("name", "address", "telecom")

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Generator, Iterable
@@ -12,8 +13,31 @@ from kddsem.model.errors import UsageError
 from kddsem.model.namespaces import PREFIXES
 from kddsem.query.execution import Deadline
 from kddsem.query.sql import quote
+from kddsem.query.tokens import tokenise
 
 _BATCH_BYTES = 1 << 21
+_SPAN = re.compile(r"[\"']-?P[0-9YMDTHS.]+[\"']")
+_SPAN_TYPE = re.compile(r"[:#](duration|dayTimeDuration|yearMonthDuration)>?$")
+
+
+def _subtract_durations(text: str) -> str:
+    """Write `x + "P1D"^^xsd:duration` as `x - "-P1D"^^xsd:duration`.
+
+    pyoxigraph's optimiser may swap the operands of `+`, and then finds no value for a duration plus a time.
+    """
+    tokens, opened, edits = list(tokenise(text)), [""], []
+    for before, sign, span, carets, datatype in zip(*(tokens[at:] for at in range(5)), strict=False):
+        if sign.word in ("(", "{"):
+            opened.append(sign.word)
+        elif sign.word in (")", "}"):
+            del opened[max(len(opened) - 1, 1) :]
+        adds = sign.word == "+" and opened[-1] == "(" and before.word in ("", ")")
+        if adds and carets.word == "^^" and _SPAN.fullmatch(span.text) and _SPAN_TYPE.search(datatype.text):
+            negated = span.text[0] + ("-" + span.text[1:]).removeprefix("--")
+            edits.append((sign.start, carets.start, f"- {negated}"))
+    for start, end, replacement in reversed(edits):
+        text = text[:start] + replacement + text[end:]
+    return text
 
 
 def _exchange(text: str, triples: Iterable[bytes], deadline: Deadline) -> Generator[bytes]:
@@ -22,7 +46,7 @@ def _exchange(text: str, triples: Iterable[bytes], deadline: Deadline) -> Genera
     pipe = subprocess.PIPE
     worker = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
     assert worker.stdin and worker.stdout and worker.stderr
-    request = json.dumps({"query": text, "prefixes": PREFIXES}).encode() + b"\n"
+    request = json.dumps({"query": _subtract_durations(text), "prefixes": PREFIXES}).encode() + b"\n"
     try:
         with contextlib.suppress(BrokenPipeError):  # a worker that has ended says why below
             for part in itertools.chain([request], (b"%d\n%b" % (len(c), c) for c in triples if c), [b"0\n"]):

@@ -53,7 +53,9 @@ class _Parser(Reader):
         node, predicate, value = Var("-node"), Var("-predicate"), Var("-value")
         nodes = tuple(Group((select, Bind(term, node))) for term in (select.variables if everything else named))
         triple = Triple(node, predicate, value)
-        where = Group((Select((node,), Group((tree.Union(nodes),)), distinct=True), Triples((triple,))))
+        where = Group(
+            (Select((node,), Group((tree.Union(nodes),), (Call("BOUND", (node,)),)), distinct=True), Triples((triple,)))
+        )
         return Query("graph", Select((node, predicate, value), where), (triple,))
 
     def select(self) -> Select:

@@ -1,0 +1,46 @@
+"""The command line: a thin layer on the Python interface. Commands import what they need late, to start quickly."""
+
+from typing import Any
+
+import click
+
+from kddsem.cli import asking, demo, loading
+from kddsem.cli.output import emit_json, printable
+from kddsem.model.errors import KddsemError, UsageError
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        wants_json = "--json" in ctx.args
+        try:
+            return super().invoke(ctx)
+        except KddsemError as error:
+            if wants_json:
+                emit_json({"error": str(error)})
+            click.echo("kddsem: " + "\n".join(map(printable, str(error).splitlines())), err=True)
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="kddsem")
+def main() -> None:
+    """Turn hospital exports into one validated patient graph, and query it with SPARQL.
+
+    Exit status: 0 when done, 1 when the data fell short, 2 for a wrong call.
+    """
+
+
+for _command in (
+    demo.demo,
+    loading.ingest,
+    asking.query,
+    asking.validate,
+    asking.status,
+    asking.explain,
+    loading.remove,
+    asking.export,
+):
+    main.add_command(_command)

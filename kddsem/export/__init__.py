@@ -1,0 +1,1 @@
+"""Writes the graph out for other programs."""

@@ -1,0 +1,1 @@
+"""Takes files along the one path: read, reason, map, resolve and validate."""

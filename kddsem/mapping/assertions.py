@@ -99,6 +99,12 @@ def _end(text: str, zone: str) -> Row:
     return {"source_end": text, "zone": zone, "end_time": instant, "end_precision": moment and moment.precision}
 
 
+def _as_text(given: dict[str, str]) -> Row:
+    """The columns that make a text of a quantity whose value is no number."""
+    text = " ".join(given[key] for key in ("comparator", "value", "unit") if key in given)
+    return {"class": "Text", "text": text, **dict.fromkeys(("comparator", "source_unit", "source_low", "source_high"))}
+
+
 def _name_parts(name: str) -> set[str]:
     """The words of a name without case or accents. An initial is too little to tell people apart by."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", name).casefold() if not unicodedata.combining(c))
@@ -234,7 +240,7 @@ class Assertions:
         if "comparator" in given:
             row["comparator"] = values.COMPARATORS.get(given["comparator"], given["comparator"])
         if "value" in given:
-            row.update(values.quantity(given["value"]))
+            row.update(values.quantity(given["value"]) or _as_text(given))
         if "register" in given or "owner" not in row:
             row["owner"] = self._owner(row, given.get("register"))
         self._issue(given, row, zone)

@@ -99,7 +99,9 @@ class Stylesheet:
         try:
             root = self._transform(batch.root.getroottree(), site=etree.XSLT.strparam(site)).getroot()
         except (etree.XSLTApplyError, etree.XPathError) as error:
-            raise InputError(f"the mapping {self.path.name} stopped: {error}", "Mend the file or the mapping.") from None
+            raise InputError(
+                f"the mapping {self.path.name} stopped: {error}", "Mend the file or the mapping."
+            ) from None
         if root is None or root.tag != f"{{{CANONICAL}}}records":
             raise InputError(f"the mapping {self.path.name} wrote no canonical XML", "Mend the mapping.")
         mapped = Mapped(root, self._ledger.count(batch, self._reading, personal), self._reading.rejections)

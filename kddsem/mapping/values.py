@@ -20,10 +20,10 @@ def number(text: str) -> float | None:
 
 @lru_cache(maxsize=1 << 16)
 def quantity(text: str) -> dict[str, Any]:
-    """The columns that a quantity's value fills. What is no number is kept as a text."""
+    """The columns that a quantity's value fills, or none if it is no number."""
     found = _QUANTITY.fullmatch(text)
     if not found or not math.isfinite(value := float(found[2])):
-        return {"class": "Text", "text": text}
+        return {}
     last_digit = int(found[4] or 0) - len(found[3] or "")
     columns = {"written": found[2], "number": value, "half_digit": float(f"5e{min(last_digit, 300) - 1}")}
     return {**columns, "comparator": COMPARATORS[found[1]]} if found[1] else columns

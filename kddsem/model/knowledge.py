@@ -53,3 +53,7 @@ class Knowledge:
     def file(self, folder: str, name: str) -> Path:
         own = self.store / folder / name if self.store else None
         return own if own and own.is_file() else shipped(folder) / name
+
+    def name_of(self, mapping: Path) -> str:
+        """A mapping's name, which is the same wherever kddsem and the store lie."""
+        return f"{mapping.parent.name}/{mapping.name}" if mapping.parent in self.domains else mapping.name

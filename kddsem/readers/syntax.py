@@ -5,10 +5,8 @@ from collections import Counter
 from pathlib import Path
 
 _HEAD_BYTES = 1 << 16
+_ARCHIVES = {b"\x1f\x8b": "Gzip", b"PK\x03\x04": "Zip", b"PK\x05\x06": "Zip"}
 _MAGIC = {
-    b"\x1f\x8b": "Gzip",
-    b"PK\x03\x04": "Zip",
-    b"PK\x05\x06": "Zip",
     b"\0\0\0\x01Bud1": "Housekeeping",  # .DS_Store
     b"\0\x05\x16\x07": "Housekeeping",  # AppleDouble
     b"%PDF-": "Binary",
@@ -19,6 +17,12 @@ _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
 _SEPARATOR = re.compile(rb"(?<=\S)[,;|](?=\S)|\t")
 _WORD = re.compile(rb"""[(\["'*`_]*[A-Za-z\x80-\xff][A-Za-z\x80-\xff'-]*[)\]"'*`_.,;:!?]*""")
 _LOG_LINE = re.compile(rb"^.{0,60}\b(INFO|DEBUG|WARN|WARNING|ERROR|TRACE)\b[\]:]? ")
+
+
+def archive_kind(path: Path) -> str | None:
+    with path.open("rb") as file:
+        head = file.read(4)
+    return next((name for start, name in _ARCHIVES.items() if head.startswith(start)), None)
 
 
 def traits_of(path: Path) -> tuple[str, ...]:

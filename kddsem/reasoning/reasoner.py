@@ -139,7 +139,9 @@ class Reasoner:
             return Verdict("unknown", label(narrowest(classes & ontology.values(RDFS + "label").keys()), " as "))
         if len(chosen) > 1:
             return Verdict("ambiguous", label(chosen, " and "))
-        mapping, schema, record = (ontology.value(chosen[0], STRUCTURE + key) for key in ("mapping", "schema", "record"))
+        mapping, schema, record = (
+            ontology.value(chosen[0], STRUCTURE + key) for key in ("mapping", "schema", "record")
+        )
         narrow = within(chosen[0])
         reasons = [
             f"it is {ontology.label(name)} because it satisfies: {ontology.describe(definition)}"

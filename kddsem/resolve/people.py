@@ -23,7 +23,9 @@ def regroup(db: Connection, secret: bytes, systems: Systems) -> None:
     stage(db, "new_token", "person BIGINT, token BIGINT", [(p.id, t) for p in people for t in identity.tokens(p)])
     db.execute("INSERT INTO loose_token SELECT token FROM new_token")
     stage(db, "linked", "id BIGINT")
-    while scalar(db, "INSERT INTO linked SELECT person FROM token SEMI JOIN loose_token USING (token) EXCEPT FROM linked"):
+    while scalar(
+        db, "INSERT INTO linked SELECT person FROM token SEMI JOIN loose_token USING (token) EXCEPT FROM linked"
+    ):
         db.execute("INSERT INTO loose_token SELECT token FROM token SEMI JOIN linked ON id = person")
     people += [Person(*row) for row in stream(db, f"{_PEOPLE} SEMI JOIN linked l ON l.id = p.id")]
     db.execute("""

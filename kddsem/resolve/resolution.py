@@ -50,7 +50,9 @@ class Resolution:
         db, secret = self._db, secret_of(self._db)
         regroup(db, secret, self._concepts.systems)
         place_references(db)
-        if scalar(db, "SELECT count(*) FROM old_definition o FULL JOIN definition d USING (id) WHERE o.id + d.id IS NULL"):
+        if scalar(
+            db, "SELECT count(*) FROM old_definition o FULL JOIN definition d USING (id) WHERE o.id + d.id IS NULL"
+        ):
             db.execute("""INSERT INTO touched SELECT register FROM membership
                 WHERE owner IN (SELECT owner FROM assertion WHERE code_key IS NOT NULL)""")
         db.execute("""
@@ -83,6 +85,4 @@ class Resolution:
             wanted = """(SELECT id, file, bundle, code_key AS key FROM assertion SEMI JOIN batch USING (owner)
                 WHERE code_key IS NOT NULL)"""
             offered = "(SELECT {'codings': codings, 'label': label} AS target, file, bundle, keys FROM definition)"
-            self._db.execute(
-                f"INSERT INTO defined SELECT id, target.* FROM ({look_up(wanted, offered)}) WHERE certain"
-            )
+            self._db.execute(f"INSERT INTO defined SELECT id, target.* FROM ({look_up(wanted, offered)}) WHERE certain")

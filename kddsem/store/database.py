@@ -55,10 +55,13 @@ class Database:
     def knowledge(self) -> Knowledge:
         return Knowledge(self.folder, tuple(sorted((self.folder / "domains").glob("[!.]*/"))))
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
+    def require(self) -> None:
         if not self.exists:
             raise UsageError(f"{self.folder}: there is no store here. Run `kddsem ingest` first, or give --store.")
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        self.require()
         with self._connect(read_only=True) as db:
             yield db
 

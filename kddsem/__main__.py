@@ -1,0 +1,3 @@
+from kddsem.cli import main
+
+main()

@@ -1,0 +1,107 @@
+"""What a store holds, and what became of the values in its files."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from kddsem.ingest.outcome import Outcome
+from kddsem.quality import counts
+from kddsem.store.database import Connection
+from kddsem.store.rows import scalar, stage
+
+_TOTALS = """
+    SELECT (SELECT count(*) FROM register), (SELECT count(*) FROM datum), (SELECT count(*) FROM non_fact),
+        (SELECT count(*) FROM person) - (SELECT count(*) FROM register),
+        (SELECT count(*) FROM origin WHERE space = 'datum') - (SELECT count(*) FROM datum),
+        (SELECT coalesce(sum(count), 0) FROM unplaced)"""
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    path: str
+    format: str
+    mapping: str
+    site: str
+    zone: str | None
+    versions: int
+
+
+@dataclass(frozen=True)
+class PathCount:
+    """How many values at one path of one mapping's input met a fate other than being mapped."""
+
+    fate: str
+    mapping: str
+    path: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Totals:
+    patients: int
+    facts: int
+    non_facts: int
+    #: Records of people that were joined to another, and facts that repeated another.
+    merged_records: int
+    repeats: int
+    #: Entries that are in no register, because they name no patient or one that is not there.
+    without_patient: int
+    #: The number of findings of each severity.
+    findings: dict[str, int]
+    #: The number of source values of each fate, and the paths of those that were not mapped.
+    values: dict[str, int]
+    not_mapped: list[PathCount]
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Status(Totals):
+    files: list[StoredFile]
+
+
+@dataclass(frozen=True)
+class IngestReport(Totals):
+    """`values`, `not_mapped` and `missing` are of the files just loaded. The other numbers are of the whole store."""
+
+    files: list[Outcome]
+    #: Facts that an earlier version of a file had, that its new version lacks, and that stay.
+    missing: int
+
+    @property
+    def refused(self) -> list[Outcome]:
+        return [file for file in self.files if file.status == "refused"]
+
+
+def _totals(db: Connection, files: str) -> tuple[Any, ...]:
+    """The fields of `Totals`, with the values of the rows of `file` in the table `files`."""
+    rows = db.execute(f"""
+        SELECT a.fate, f.mapping, a.path, sum(a.count) AS total FROM account a JOIN {files} f ON f.id = a.file
+        GROUP BY ALL ORDER BY total DESC, a.path, a.fate""").fetchall()
+    values: Counter[str] = Counter()
+    for fate, _, _, count in rows:
+        values[fate] += count
+    paths = [PathCount(*row) for row in rows if row[0] != "mapped"]
+    return *db.execute(_TOTALS).fetchall()[0], counts(db), dict(values), paths
+
+
+def status(db: Connection) -> Status:
+    files = db.execute("""
+        SELECT path, format, mapping, site, zone, version FROM file
+        QUALIFY version = max(version) OVER (PARTITION BY path) ORDER BY path""").fetchall()
+    return Status(*_totals(db, "file"), files=[StoredFile(*row) for row in files])  # type: ignore[misc]
+
+
+def ingest_report(db: Connection, outcomes: list[Outcome]) -> IngestReport:
+    stage(db, "loaded_path", "path VARCHAR", [(each.path,) for each in outcomes if each.status == "loaded"])
+    db.execute("""CREATE OR REPLACE TEMP TABLE loaded AS
+        FROM file SEMI JOIN loaded_path USING (path) QUALIFY version = max(version) OVER (PARTITION BY path)""")
+    missing = scalar(db, "SELECT count(*) FROM loaded WHERE version > 1") and scalar(
+        db,
+        """SELECT count(*) FROM (
+            SELECT subject FROM origin WHERE space = 'datum'
+                AND file IN (SELECT id FROM file SEMI JOIN loaded USING (path))
+            EXCEPT SELECT subject FROM origin WHERE file IN (SELECT id FROM loaded))""",
+    )
+    return IngestReport(*_totals(db, "loaded"), files=outcomes, missing=missing)  # type: ignore[misc]

@@ -1,0 +1,150 @@
+"""Commands that read a store."""
+
+import sys
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+import kddsem
+from kddsem.cli import summaries
+from kddsem.cli.options import PATH, json_option, store_option
+from kddsem.cli.output import counted, emit_json, near, say, table
+from kddsem.model.errors import UsageError
+
+
+def _query_text(given: str) -> str:
+    """The query itself, or the content of the file that it names."""
+    if "{" in given or given.upper().split()[:1] in (["SELECT"], ["ASK"], ["CONSTRUCT"], ["DESCRIBE"], ["PREFIX"]):
+        return given
+    try:
+        return (sys.stdin.buffer.read() if given == "-" else Path(given).read_bytes()).decode("utf-8-sig")
+    except OSError as error:
+        raise UsageError(
+            f"{given}: {error.strerror}. Give a SPARQL query in quotes, or a file that holds one."
+        ) from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{given}: the text is not UTF-8. Save the query as UTF-8.") from None
+
+
+@click.command()
+@click.argument("sparql", metavar="SPARQL|FILE")
+@click.option(
+    "--format",
+    "layout",
+    type=click.Choice(["table", "csv", "tsv", "json", "xml", "turtle", "nt"]),
+    help="json and xml are the W3C result formats. [default: table, or turtle for a graph]",
+)
+@click.option("--explain", is_flag=True, help="Show how the query would run, and do not run it.")
+@click.option("--timeout", type=float, metavar="SECONDS", help="Stop the query after this long.")
+@store_option
+@json_option
+def query(sparql: str, layout: str | None, explain: bool, timeout: float | None, folder: Path, as_json: bool) -> None:
+    """Answer a SPARQL query: SELECT, ASK, CONSTRUCT or DESCRIBE. Give - to read it from standard input.
+
+    \b
+      kddsem query 'SELECT (AVG(?v) AS ?mean) { ?d a concept:Creatinine ; kdd:value ?v }'
+      kddsem query cohort.rq --format csv > cohort.csv
+    """
+    store, text = kddsem.open(folder), _query_text(sparql)
+    if explain:
+        plan = store.plan(text)
+        if as_json:
+            emit_json(asdict(plan))
+        else:
+            click.echo(f"route: {plan.route}\n{plan.sql or plan.reason}")
+        return
+    with store.result(text, timeout=timeout) as result:
+        layout = "json" if as_json else layout or ("turtle" if result.form == "graph" else "table")
+        if layout == "table":
+            summaries.rows(result)
+        else:
+            result.write(sys.stdout.buffer, layout)
+            sys.stdout.buffer.flush()
+
+
+@click.command()
+@click.option("--shapes", multiple=True, type=PATH, metavar="FILE", help="SHACL shapes to use in place of the store's.")
+@click.option(
+    "--report", "target", type=PATH, metavar="FILE", help="Write every finding to a .html, .ttl or .csv file."
+)
+@store_option
+@json_option
+def validate(shapes: tuple[Path, ...], target: Path | None, folder: Path, as_json: bool) -> None:
+    """Report on conformance and quality. Exits with 1 if there is a violation.
+
+    \b
+      kddsem validate --report quality.html
+    """
+    report = kddsem.open(folder).validate(shapes)
+    if target:
+        report.write(target)
+    if as_json:
+        emit_json(report.as_json())
+    else:
+        for rule in report.rules:
+            summaries.rule(rule)
+        verdict = "no violation" if report.conforms else "the graph does not conform"
+        say(f"{counted(report.findings, 'finding')}; {verdict}.")
+    if not report.conforms:
+        raise SystemExit(1)
+
+
+@click.command()
+@click.option("--files", is_flag=True, help="List the files.")
+@click.option("--unmapped", is_flag=True, help="List each path whose values were not mapped, with their fate.")
+@store_option
+@json_option
+def status(files: bool, unmapped: bool, folder: Path, as_json: bool) -> None:
+    """Show what the store holds.
+
+    \b
+      kddsem status --unmapped
+    """
+    found = kddsem.open(folder).status()
+    if as_json:
+        emit_json(found.as_json())
+        return
+    if files:
+        rows = ([near(file.path), file.format, str(file.versions), file.zone or ""] for file in found.files)
+        table(["file", "format", "versions", "zone"], rows)
+    if unmapped:
+        ordered = sorted(found.not_mapped, key=lambda entry: entry.fate not in ("unmapped", "rejected"))
+        table(["values", "fate", "path"], ([f"{entry.count:,}", entry.fate, entry.path] for entry in ordered))
+    if not (files or unmapped):
+        summaries.formats(Counter(file.format for file in found.files))
+        summaries.totals(found)
+
+
+@click.command()
+@click.argument("iri")
+@store_option
+@json_option
+def explain(iri: str, folder: Path, as_json: bool) -> None:
+    """Trace a node to its files and lines, its conversions, and why its mapping was chosen.
+
+    \b
+      kddsem explain urn:kddsem:datum:1f0c9a7be2d4a615
+    """
+    found = kddsem.open(folder).explain(iri)
+    if as_json:
+        emit_json(found.as_json())
+    else:
+        summaries.explanation(found)
+
+
+@click.command()
+@click.option(
+    "--format", "layout", required=True, type=click.Choice(["nt", "turtle", "xml"]), help="xml is canonical XML."
+)
+@click.option("--out", required=True, type=PATH, metavar="PATH", help="The file to write, readable by you alone.")
+@store_option
+def export(layout: str, out: Path, folder: Path) -> None:
+    """Write the graph as RDF with inferred types, or as XML that ingests back to the same facts.
+
+    \b
+      kddsem export --format turtle --out graph.ttl
+    """
+    kddsem.open(folder).export(out, format=layout)
+    click.echo(f"Wrote {out}.", err=True)

@@ -1,0 +1,97 @@
+"""Short summaries of what the Python interface reports."""
+
+from collections import Counter, defaultdict
+from typing import TYPE_CHECKING
+
+from kddsem.cli.output import counted, near, say, table
+from kddsem.model.terms import readable
+
+if TYPE_CHECKING:
+    from kddsem.api.explain import Explanation
+    from kddsem.api.status import IngestReport, Totals
+    from kddsem.quality import Rule
+    from kddsem.query import Result
+
+_SHOWN = 5
+
+
+def _line(heading: str, text: str) -> None:
+    say(f"{heading:<10}{text}")
+
+
+def _listed(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.most_common()) or "none"
+
+
+def ingest(report: "IngestReport") -> None:
+    _line("Files", _listed(Counter(file.status for file in report.files)))
+    formats(Counter(file.format or "" for file in report.files if file.status == "loaded"))
+    totals(report)
+    if report.missing:
+        _line("Missing", f"{counted(report.missing, 'fact')} of earlier versions stay; --replace drops them")
+    ignored = defaultdict(list)
+    for file in report.files:
+        if file.status == "ignored":
+            ignored[file.reason].append(near(file.path))
+    for reason, paths in ignored.items():
+        more = f" and {len(paths) - 3:,} more (--json lists all)" if len(paths) > 3 else ""
+        _line("Ignored", f"{reason}: {', '.join(paths[:3])}{more}")
+    for file in report.refused:
+        _line("Refused", f"{near(file.path)}: {file.reason}")
+
+
+def formats(counts: Counter[str]) -> None:
+    if counts:
+        _line("Formats", _listed(counts))
+
+
+def totals(report: "Totals") -> None:
+    _line("Patients", f"{report.patients:,}, with {counted(report.merged_records, 'record')} merged into them")
+    repeats, non_facts = counted(report.repeats, "repeat"), counted(report.non_facts, "non-fact")
+    _line("Facts", f"{report.facts:,}, with {repeats} merged into them; {non_facts} kept apart")
+    if report.without_patient:
+        _line("", f"{counted(report.without_patient, 'entry')} without a patient in the store, and so in no register")
+    findings = ", ".join(counted(count, name.lower()) for name, count in report.findings.items() if count)
+    _line("Findings", f"{findings}; see `kddsem validate`" if findings else "none")
+    if report.values:
+        _line("Values", _listed(Counter(report.values)))
+    if lost := [entry for entry in report.not_mapped if entry.fate in ("unmapped", "rejected")]:
+        _line("Unmapped", f"at {counted(len(lost), 'path')}; `kddsem status --unmapped` lists all")
+        for entry in lost[:_SHOWN]:
+            steps = entry.path.split("/")
+            _line("", f"{entry.count:>9,}  {'.../' + '/'.join(steps[-5:]) if len(steps) > 7 else entry.path}")
+
+
+def rule(found: "Rule") -> None:
+    say(f"{found.severity}: {found.rule}, {counted(found.count, 'time')}", bold=True)
+    say(f"  {found.message}")
+    for example in found.examples[:3]:
+        place = near(example.file) + (f":{example.line}" if example.line else "") if example.file else None
+        say("    " + "  ".join(filter(None, (place, example.detail or example.value, f"<{example.focus}>"))))
+
+
+def rows(result: "Result") -> None:
+    if result.form == "ask":
+        say("true" if result.boolean else "false")
+    else:
+        count = table(result.variables, ([readable(term) for term in row] for row in result.rows()))
+        say(f"({counted(count, 'row')})")
+
+
+def explanation(found: "Explanation") -> None:
+    say(found.iri, bold=True)
+    for name, values in found.properties.items():
+        more = f" and {len(values) - _SHOWN:,} more" if len(values) > _SHOWN + 1 else ""
+        say(f"  {name:<20}{', '.join(values[:_SHOWN] if more else values)}{more}")
+    for heading, notes in (("Conversions", found.conversions), ("Findings", found.findings)):
+        if notes:
+            say(heading, bold=True)
+        for note in notes:
+            say(f"  {note}")
+    for origin in found.origins:
+        version = f", version {origin.file_version}" if origin.file_version > 1 else ""
+        say(f"From {near(origin.file)}, line {origin.line}{version}", bold=True)
+        if origin.value or origin.time:
+            say(f"  written as: {' at '.join(filter(None, (origin.value, origin.time)))}")
+        say(f"  mapped by:  {origin.mapping} ({origin.format})")
+        say(f"  chosen as:  {origin.why}")

@@ -1,0 +1,95 @@
+"""Writes the facts as canonical XML, which ingests back to the same facts."""
+
+from collections.abc import Iterator
+from typing import IO, Any
+
+from lxml import etree
+
+from kddsem.mapping.assertions import NUMBERS, TEXTS, VERSION
+from kddsem.model.namespaces import CANONICAL
+from kddsem.store.database import Connection
+
+_NS = f"{{{CANONICAL}}}"
+_REGISTERS_AT_ONCE = 2_000
+_ATTRIBUTES = {
+    **TEXTS,
+    **NUMBERS,
+    "value": "written",
+    "comparator": "comparator",
+    "time": "source_time",
+    "endTime": "source_end",
+    "zone": "zone",
+}
+
+#: Nodes stand side by side and name their parents, since a merged node may have several.
+_NODES = """
+    SELECT n.*, CASE WHEN n.class IN ('Measurement', 'Condition') THEN printf('%x', n.id) END AS keys, parent_keys
+    FROM (
+        FROM measurement UNION ALL BY NAME FROM condition UNION ALL BY NAME FROM datum UNION ALL BY NAME FROM non_fact
+    ) n
+    LEFT JOIN (
+        SELECT child AS id, string_agg(printf('%x', parent), ' ' ORDER BY parent) AS parent_keys
+        FROM link WHERE direct AND register BETWEEN {first} AND {last} GROUP BY child
+    ) USING (id)
+    WHERE n.register BETWEEN {first} AND {last}"""
+_SAMPLES = """
+    SELECT assertion, flatten(list(data ORDER BY start)) AS data FROM samples
+    WHERE assertion IN (SELECT assertion FROM ({nodes})) GROUP BY assertion"""
+
+
+def _rows(db: Connection, sql: str) -> Iterator[dict[str, Any]]:
+    names = [column[0] for column in db.execute(sql).description or ()]
+    return (dict(zip(names, row, strict=True)) for row in db.fetchall())
+
+
+def _add(parent: etree._Element, name: str, **attributes: Any) -> etree._Element:
+    given = {key: str(value) for key, value in attributes.items() if value is not None}
+    return etree.SubElement(parent, _NS + name, given)
+
+
+def _add_node(register: etree._Element, row: dict[str, Any], samples: dict[int, list[float]]) -> None:
+    name = row["class"][0].lower() + row["class"][1:]
+    attributes = {key: row.get(column) for key, column in _ATTRIBUTES.items()}
+    if attributes["rangeUnit"] == attributes["unit"] or name != "quantity":
+        del attributes["rangeUnit"]
+    node = _add(register, name, iri=row["code"], **attributes)
+    for iri in (row["codings"] or "").split():
+        if iri != row["code"]:
+            _add(node, "coding", iri=iri)
+    if row["answers"] or row["answer_label"]:
+        first, *others = (row["answers"] or "").split() or [None]
+        _add(node, "answer", iri=first, label=row["answer_label"])
+        for iri in others:
+            _add(node, "answer", iri=iri)
+    if name == "timeSeries":
+        _add(node, "samples").text = " ".join(map(repr, samples.get(row["assertion"], ())))
+
+
+def _registers(db: Connection, first: int, last: int) -> Iterator[etree._Element]:
+    within = f"WHERE register BETWEEN {first} AND {last}"
+    holder = etree.Element(_NS + "records", nsmap={None: CANONICAL})  # type: ignore[dict-item]
+    registers = {}
+    for row in _rows(db, f"FROM register {within} ORDER BY id"):
+        dates = {"birthDate": row["birth_date"], "deathDate": row["death_date"]}
+        registers[row["id"]] = _add(holder, "register", keys=f"register-{row['id']:x}", sex=row["sex"], **dates)
+    for row in _rows(db, f"FROM identifier {within} ORDER BY value, issuer"):
+        _add(registers[row["register"]], "identifier", value=row["value"], issuer=row["issuer"], clash=row["clash"])
+    for row in _rows(db, f"FROM detail {within} ORDER BY ALL"):
+        _add(registers[row["register"]], row["kind"]).text = row["value"]
+    nodes = _NODES.format(first=first, last=last)
+    samples = dict(db.execute(_SAMPLES.format(nodes=nodes)).fetchall())
+    for row in _rows(db, f"SELECT * EXCLUDE (time, end_time, date) FROM ({nodes}) ORDER BY time, class, id"):
+        _add_node(registers[row["register"]], row, samples)
+    return iter(holder)
+
+
+def write_canonical(db: Connection, stream: IO[bytes]) -> None:
+    ids = [id_ for (id_,) in db.execute("SELECT id FROM register ORDER BY id").fetchall()]
+    stream.write(
+        f'<?xml version="1.0" encoding="UTF-8"?>\n<records xmlns="{CANONICAL}" version="{VERSION}">\n'.encode()
+    )
+    for start in range(0, len(ids), _REGISTERS_AT_ONCE):
+        some = ids[start : start + _REGISTERS_AT_ONCE]
+        for register in _registers(db, some[0], some[-1]):
+            stream.write(etree.tostring(register, encoding="utf-8", pretty_print=True))
+    stream.write(b"</records>\n")

@@ -1,0 +1,55 @@
+"""Runs tasks in this process, or on every core when there is enough work to pay for starting more."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from kddsem.model.errors import KddsemError
+
+T = TypeVar("T")
+Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
+
+#: Below this many bytes of input, one process is faster.
+WORTH_A_POOL = 6 << 20
+
+
+@contextmanager
+def workers(jobs: int | None, size: int) -> Iterator[Mapper]:
+    """Yields a function like `map`. Unlike multiprocessing, loky needs no `__main__` guard in a user's script."""
+    if jobs == 1 or (jobs is None and size < WORTH_A_POOL):
+        yield map
+        return
+    import loky
+
+    executor = loky.ProcessPoolExecutor(jobs or loky.cpu_count(), initializer=_prepare)
+    try:
+        yield executor.map
+    except BrokenExecutor:
+        raise KddsemError(
+            "A worker was killed, perhaps for lack of memory. Nothing was changed; try --jobs 1."
+        ) from None
+    finally:
+        executor.shutdown(kill_workers=True)
+
+
+def _prepare() -> None:
+    import gc
+    import signal
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
+    gc.set_threshold(100_000)  # rows hold no cycles, and looking for them among so many is slow
+
+
+def bundles(items: Sequence[T], size: Callable[[T], int], limit: int) -> Iterator[list[T]]:
+    """The items in order, in runs that each just reach the limit."""
+    run: list[T] = []
+    total = 0
+    for item in items:
+        run.append(item)
+        total += size(item)
+        if total >= limit:
+            yield run
+            run, total = [], 0
+    if run:
+        yield run

@@ -1,0 +1,133 @@
+"""Finds the single files in folders and archives."""
+
+import gzip
+import os
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from kddsem.ingest.outcome import Outcome
+from kddsem.model.errors import InputError, UsageError
+from kddsem.readers.syntax import archive_kind
+from kddsem.store.database import FILE
+
+#: An archive may grow to this many times its size, or to `FREE_BYTES` if that is more. Exports reach about 50.
+MAX_EXPANSION = 250
+FREE_BYTES = 64 << 20
+MAX_NESTING = 3
+MAX_MEMBERS = 1_000_000
+_UNPACK = "Unpack it yourself, and ingest the folder."
+
+
+@dataclass(frozen=True)
+class Source:
+    #: The name that the file goes by: its absolute path, or its archive's followed by its path inside.
+    path: str
+    #: Where its bytes can be read.
+    local: Path
+    size: int
+
+
+def known_as(path: Path) -> str:
+    """The name that a path goes by in the store. Bytes that are not text are escaped."""
+    return os.fsencode(path.resolve()).decode(errors="backslashreplace")
+
+
+def check_paths(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if not path.exists():
+            raise UsageError(f"{path}: no such file or folder. Check the path.")
+
+
+def gather(paths: Iterable[Path], scratch: Path) -> tuple[list[Source], list[Outcome]]:
+    """Each file under the paths, once, and the outcome of those that cannot be looked into."""
+    sources: list[Source] = []
+    outcomes: list[Outcome] = []
+    seen: set[Path] = set()
+    for path in paths:
+        for found in _walk(path, seen, outcomes):
+            name = known_as(found)
+            try:
+                source = Source(name, found, found.stat().st_size)
+                sources += _Unpacker(source, scratch / f"unpacked-{len(seen)}").files(source, 0)
+            except InputError as error:
+                outcomes.append(Outcome(name, "refused", reason=str(error)))
+    return sources, outcomes
+
+
+def _walk(path: Path, seen: set[Path], outcomes: list[Outcome]) -> Iterator[Path]:
+    try:
+        real = path.resolve()
+        if real in seen:
+            return
+        seen.add(real)
+        if real.is_file():
+            real.open("rb").close()
+            yield real
+        elif not real.is_dir():
+            outcomes.append(Outcome(known_as(path), "refused", reason="not a regular file. Save its content in one."))
+        elif real.name == ".git" or (real / FILE).exists():
+            outcomes.append(Outcome(known_as(path), "ignored", reason="a repository's or a store's own folder"))
+        else:
+            for child in sorted(real.iterdir()):
+                yield from _walk(child, seen, outcomes)
+    except (OSError, RuntimeError) as error:  # RuntimeError is a loop of links
+        outcomes.append(Outcome(str(path.absolute()), "refused", reason=f"{error}. Make it readable and run again."))
+
+
+class _Unpacker:
+    """Unpacks one archive, and those inside it, into the store's scratch folder, which only its owner can read."""
+
+    def __init__(self, archive: Source, prefix: Path) -> None:
+        self._prefix, self._count = prefix, 0
+        self._room = max(FREE_BYTES, archive.size * MAX_EXPANSION)
+
+    def files(self, source: Source, depth: int) -> list[Source]:
+        kind = archive_kind(source.local)
+        if kind is None:
+            return [source]
+        if depth == MAX_NESTING:
+            raise InputError(f"archives nest deeper than the limit of {MAX_NESTING}", _UNPACK)
+        try:
+            members = self._gzip(source) if kind == "Gzip" else self._zip(source)
+        except (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(f"the archive is damaged or cut short: {error}", "Copy or export it again.") from None
+        except (RuntimeError, NotImplementedError, UnicodeDecodeError) as error:
+            raise InputError(f"the archive cannot be opened: {str(error).rpartition('> ')[2]}", _UNPACK) from None
+        return [file for member in members for file in self.files(member, depth + 1)]
+
+    def _gzip(self, source: Source) -> list[Source]:
+        with gzip.open(source.local) as packed:
+            return [self._unpack(source.path, packed)]
+
+    def _zip(self, source: Source) -> list[Source]:
+        members: dict[str, Source] = {}
+        with zipfile.ZipFile(source.local) as archive:
+            if "[Content_Types].xml" in archive.namelist():
+                raise InputError("it is an Office document", "Save its data as XML or JSON.")
+            if sum(entry.file_size for entry in archive.infolist()) > self._room:
+                raise self._too_large()
+            for entry in (entry for entry in archive.infolist() if not entry.is_dir()):
+                name = "/".join([source.path, *(s for s in PurePosixPath(entry.filename).parts if s not in "/..")])
+                name += f" ({len(members)})" if name in members else ""
+                with archive.open(entry) as packed:
+                    members[name] = self._unpack(name, packed)
+        return list(members.values())
+
+    def _unpack(self, name: str, packed: IO[bytes] | gzip.GzipFile) -> Source:
+        self._count += 1
+        if self._count > MAX_MEMBERS:
+            raise InputError(f"the archive holds more than the limit of {MAX_MEMBERS:,} files", _UNPACK)
+        local = self._prefix.with_suffix(f".{self._count}")
+        with local.open("wb") as file:
+            while piece := packed.read(1 << 20):
+                self._room -= file.write(piece)
+                if self._room < 0:
+                    raise self._too_large()
+        return Source(name, local, local.stat().st_size)
+
+    def _too_large(self) -> InputError:
+        return InputError(f"the archive grows past the limit of {MAX_EXPANSION} times its size", _UNPACK)

@@ -41,7 +41,9 @@
         <!-- An entry does not say which of several people it is about, so it goes to none of them. -->
         <xsl:otherwise>
           <xsl:for-each select="$roles">
-            <register><xsl:call-template name="patient"><xsl:with-param name="roles" select="."/></xsl:call-template></register>
+            <register>
+              <xsl:call-template name="patient"><xsl:with-param name="roles" select="."/></xsl:call-template>
+            </register>
           </xsl:for-each>
           <xsl:call-template name="body"/>
         </xsl:otherwise>

@@ -59,7 +59,8 @@
       | f:AllergyIntolerance | f:FamilyMemberHistory | f:ServiceRequest | f:ProcedureRequest | f:Goal | f:Device">
     <xsl:choose>
       <xsl:when test="$any-modifier and m:unknown-modifiers(.)">
-        <xsl:value-of select="m:reject-modified(m:unknown-modifiers(.), *[not(self::f:contained or self::f:text)]//@value)"/>
+        <xsl:value-of select="m:reject-modified(m:unknown-modifiers(.), *[not(self::f:contained
+            or self::f:text)]//@value)"/>
       </xsl:when>
       <xsl:when test="f:subject/f:reference/@value[not(contains(., '?'))] and not(f:subject/f:identifier)">
         <xsl:apply-templates select=".">

@@ -91,9 +91,11 @@
       <xsl:attribute name="nonFact"><xsl:call-template name="non-fact"/></xsl:attribute>
     </xsl:if>
     <xsl:apply-templates select="h:effectiveTime[@value or h:low or h:high or h:center][1]" mode="time"/>
-    <xsl:if test="not(h:value[2])"><xsl:apply-templates select="h:id[@root and not(@nullFlavor)][1]" mode="id"/></xsl:if>
+    <xsl:if test="not(h:value[2])">
+      <xsl:apply-templates select="h:id[@root and not(@nullFlavor)][1]" mode="id"/>
+    </xsl:if>
     <xsl:if test="*/h:encounter">
-      <xsl:attribute name="parents"><xsl:apply-templates select="*/h:encounter/h:id" mode="key"/></xsl:attribute>
+      <xsl:attribute name="parents"><xsl:value-of select="m:keys(*/h:encounter/h:id)"/></xsl:attribute>
     </xsl:if>
   </xsl:template>
 
@@ -118,7 +120,14 @@
     <xsl:param name="statements"/>
     <xsl:variable name="drugs" select="$statements/h:consumable/*/*/h:code/@code"/>
     <func:result select="count($statements/ancestor::h:section[1]) = count($statements) and not($drugs != $drugs
-        or $statements/h:code/@code != $statements/h:code/@code or $statements/h:value/@code != $statements/h:value/@code)"/>
+        or $statements/h:code/@code != $statements/h:code/@code
+        or $statements/h:value/@code != $statements/h:value/@code)"/>
+  </func:function>
+
+  <func:function name="m:keys">
+    <xsl:param name="ids"/>
+    <xsl:variable name="keys"><xsl:apply-templates select="$ids" mode="key"/></xsl:variable>
+    <func:result select="normalize-space($keys)"/>
   </func:function>
 
   <!-- The key of a visit's id, if just one visit of this document has it. -->
@@ -127,7 +136,8 @@
     <xsl:variable name="listed" select="key('visit', $id)"/>
     <xsl:if test="@root and not($listed[2])
         and ($listed or key('nested-visit', $id) or $header-visit/h:id[concat(@root, '|', @extension) = $id])">
-      <xsl:value-of select="concat('Encounter/', translate(concat(k:take(@root), '|', k:take(@extension)), ' ', '_'), ' ')"/>
+      <xsl:value-of select="concat('Encounter/', translate(concat(k:take(@root), '|', k:take(@extension)), ' ', '_'),
+          ' ')"/>
     </xsl:if>
   </xsl:template>
 

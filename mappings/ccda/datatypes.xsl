@@ -9,14 +9,16 @@
   <xsl:key name="narrative" match="*[@ID]" use="@ID"/>
 
   <xsl:variable name="people" select="set:distinct(/descendant::h:name[normalize-space(h:family)])"/>
-  <xsl:variable name="streets" select="set:distinct(/descendant::h:streetAddressLine[string-length(normalize-space()) > 7])"/>
+  <xsl:variable name="streets"
+      select="set:distinct(/descendant::h:streetAddressLine[string-length(normalize-space()) > 7])"/>
   <!-- What senders write in @code where they mean a null flavour. -->
   <xsl:variable name="no-code" select="'  None NONE none Unknown UNKNOWN unknown UNK NI N/A null NULL '"/>
 
   <!-- The codes that some coded elements and their translations really give. -->
   <func:function name="m:codes">
     <xsl:param name="coded"/>
-    <func:result select="($coded | $coded/h:translation)[not(contains($no-code, concat(' ', normalize-space(@code), ' ')))
+    <func:result select="($coded | $coded/h:translation)[not(contains($no-code, concat(' ', normalize-space(@code),
+        ' ')))
         and not(@codeSystem = '2.16.840.1.113883.5.1008')]/@code"/>
   </func:function>
 
@@ -34,7 +36,8 @@
     <xsl:variable name="named" select="$people[contains($text, normalize-space(h:family))]
         [contains($text, 'Dr') or contains($text, 'Mr') or contains($text, 'Ms')
          or h:given[string-length(normalize-space()) > 1][contains($text, normalize-space())]]"/>
-    <func:result select="m:without($text, $named/h:given | $named/h:family | $streets[contains($text, normalize-space())])"/>
+    <func:result select="m:without($text, $named/h:given | $named/h:family | $streets[contains($text,
+        normalize-space())])"/>
   </func:function>
 
   <!-- The name of a code: its display name, its original text, a translation's name, or else $otherwise's words. -->

@@ -30,7 +30,8 @@
   <func:function name="m:is-told-elsewhere">
     <xsl:param name="pointer"/>
     <xsl:variable name="codes" select="concat($pointer/h:value/@code, $pointer/h:consumable//h:code/@code)"/>
-    <func:result select="key('statement', concat($pointer/h:id/@root, '|', $pointer/h:id/@extension))[@root][position() &lt; 9]
+    <func:result select="key('statement', concat($pointer/h:id/@root, '|',
+        $pointer/h:id/@extension))[@root][position() &lt; 9]
         /parent::*[h:effectiveTime//@value and not(h:code/@code != $pointer/h:code/@code)]
         [not($codes) or concat(h:value/@code, h:consumable//h:code/@code) = $codes]"/>
   </func:function>
@@ -39,7 +40,7 @@
     <xsl:if test="$header-visit and (m:start(h:effectiveTime) or m:codes(h:code))">
       <measurement>
         <xsl:call-template name="node"/>
-        <xsl:attribute name="keys"><xsl:apply-templates select="h:id" mode="key"/></xsl:attribute>
+        <xsl:attribute name="keys"><xsl:value-of select="m:keys(h:id)"/></xsl:attribute>
         <xsl:call-template name="visit-code"/>
       </measurement>
     </xsl:if>
@@ -60,7 +61,7 @@
             [not(m:follows(., ' 3 30 132 ')) or h:entryRelationship/h:observation/h:effectiveTime//@value]"/>
         <measurement>
           <xsl:call-template name="node"/>
-          <xsl:attribute name="keys"><xsl:apply-templates select="h:id" mode="key"/></xsl:attribute>
+          <xsl:attribute name="keys"><xsl:value-of select="m:keys(h:id)"/></xsl:attribute>
           <xsl:attribute name="parents"/>
           <xsl:call-template name="visit-code"/>
           <xsl:for-each select="h:entryRelationship/h:observation[../@typeCode = 'RSON' or m:follows(., ' 19 ')]
@@ -116,7 +117,8 @@
   <xsl:template match="h:organizer">
     <xsl:variable name="parts" select="h:component/*[not(self::h:encounter)]"/>
     <!-- A family history is named after the relative. -->
-    <xsl:variable name="coded" select="(h:code[@code] | h:subject/h:relatedSubject/h:code)[last()] | h:code[not(@code)]"/>
+    <xsl:variable name="coded" select="(h:code[@code] | h:subject/h:relatedSubject/h:code)[last()]
+        | h:code[not(@code)]"/>
     <xsl:if test="m:codes($coded) or $parts[h:value/@value or m:codes(h:code | h:value) or h:component
           or h:value[normalize-space() or .//@value] or h:participant or h:entryRelationship]">
       <measurement>
@@ -135,12 +137,15 @@
   <!-- Most acts only wrap other statements. -->
   <xsl:template match="h:act">
     <xsl:choose>
-      <xsl:when test="m:follows(., ' 12 39 ') or parent::h:entry and m:in-section(' 47519-4 ') and not(m:follows(., ' 20 64 202 '))
+      <xsl:when test="m:follows(., ' 12 39 ') or parent::h:entry and m:in-section(' 47519-4 ') and not(m:follows(.,
+          ' 20 64 202 '))
           and m:codes(h:code)">
         <xsl:call-template name="procedure"/>
       </xsl:when>
       <!-- A risk concern lists what the patient might get. -->
-      <xsl:when test="m:follows(., ' 136 ') or @moodCode = 'RSK'"><xsl:apply-templates select="." mode="quantities"/></xsl:when>
+      <xsl:when test="m:follows(., ' 136 ') or @moodCode = 'RSK'">
+        <xsl:apply-templates select="." mode="quantities"/>
+      </xsl:when>
       <xsl:otherwise><xsl:call-template name="related"/></xsl:otherwise>
     </xsl:choose>
   </xsl:template>
@@ -165,7 +170,9 @@
 
   <xsl:template name="not-done">
     <xsl:variable name="reason"><xsl:call-template name="non-fact"/></xsl:variable>
-    <xsl:if test="$reason = 'ruled out' or not(string($reason))"><xsl:attribute name="nonFact">cancelled</xsl:attribute></xsl:if>
+    <xsl:if test="$reason = 'ruled out' or not(string($reason))">
+      <xsl:attribute name="nonFact">cancelled</xsl:attribute>
+    </xsl:if>
   </xsl:template>
 
   <xsl:template match="h:supply">
@@ -196,7 +203,8 @@
     <xsl:param name="coded"/>
     <xsl:param name="label" select="m:label($coded)"/>
     <xsl:variable name="codes" select="m:codes($coded)"/>
-    <xsl:if test="m:none-known($codes, $label) or $codes = '55607006' and m:none-known(/.., m:words($coded/h:originalText | h:text))">
+    <xsl:if test="m:none-known($codes, $label) or $codes = '55607006' and m:none-known(/..,
+        m:words($coded/h:originalText | h:text))">
       <xsl:attribute name="nonFact">ruled out</xsl:attribute>
     </xsl:if>
     <xsl:attribute name="label"><xsl:value-of select="$label"/></xsl:attribute>
@@ -204,16 +212,19 @@
   </xsl:template>
 
   <xsl:template match="h:substanceAdministration">
-    <xsl:variable name="drug" select="h:consumable/h:manufacturedProduct/*[self::h:manufacturedMaterial or self::h:manufacturedLabeledDrug]"/>
+    <xsl:variable name="drug" select="h:consumable/h:manufacturedProduct/*[self::h:manufacturedMaterial
+        or self::h:manufacturedLabeledDrug]"/>
     <xsl:variable name="label" select="m:label($drug/h:code, $drug/h:name)"/>
     <xsl:value-of select="k:mark($drug/h:name[normalize-space() = $label])"/>
-    <xsl:variable name="vaccine" select="m:follows(., ' 52 120 ') or m:in-section(' 11369-6 ') or h:code/@code = 'IMMUNIZ'
+    <xsl:variable name="vaccine" select="m:follows(., ' 52 120 ') or m:in-section(' 11369-6 ')
+        or h:code/@code = 'IMMUNIZ'
         or $drug/h:code/@codeSystem = '2.16.840.1.113883.12.292'"/>
     <xsl:if test="m:codes($drug/h:code) or m:is-named($label) or @negationInd = 'true'">
       <xsl:element name="{m:either($vaccine, 'immunization', 'medication')}">
         <xsl:call-template name="node"/>
         <xsl:choose>
-          <xsl:when test="$vaccine and (@negationInd = 'true' or h:statusCode/@code = 'aborted' or $drug/h:code/@code = '998')">
+          <xsl:when test="$vaccine and (@negationInd = 'true' or h:statusCode/@code = 'aborted'
+              or $drug/h:code/@code = '998')">
             <xsl:call-template name="not-done"/>
           </xsl:when>
           <!-- A prescription is a fact, though its mood is that of a plan. -->
@@ -252,13 +263,15 @@
 
   <xsl:template name="diagnosis">
     <!-- A few senders give the disease as the code, with no value. -->
-    <xsl:variable name="coded" select="h:value | h:code[not(../h:value) and not(contains($problem-types, concat(' ', @code, ' ')))]"/>
+    <xsl:variable name="coded" select="h:value | h:code[not(../h:value) and not(contains($problem-types, concat(' ',
+        @code, ' ')))]"/>
     <xsl:variable name="label" select="m:label($coded[1], h:text | h:value[normalize-space(text())])"/>
     <xsl:if test="m:codes($coded) or m:is-named($label) or @negationInd = 'true'">
       <diagnosis>
         <xsl:call-template name="node"/>
         <xsl:call-template name="concern"/>
-        <xsl:value-of select="k:mark(h:code[contains($problem-types, concat(' ', @code, ' '))]/descendant-or-self::*/@*)"/>
+        <xsl:value-of select="k:mark(h:code[contains($problem-types, concat(' ', @code,
+            ' '))]/descendant-or-self::*/@*)"/>
         <xsl:call-template name="listed-thing">
           <xsl:with-param name="coded" select="$coded"/>
           <xsl:with-param name="label" select="$label"/>
@@ -273,7 +286,8 @@
       select="' 419199007 416098002 419511003 414285001 418471000 420134006 418038007 59037007 235719002 232347008
       426232007 282100009 609328004 106190000 '"/>
 
-  <xsl:variable name="allergy-type-words" select="concat('^(\W|allerg(y|ies|ic)|intolerance|propensity|adverse|to|common|',
+  <xsl:variable name="allergy-type-words"
+      select="concat('^(\W|allerg(y|ies|ic)|intolerance|propensity|adverse|to|common|',
       '(reaction|drug|medication|food|substance)s?|environmental|disorder)*$')"/>
 
   <xsl:template name="allergy">
@@ -286,7 +300,8 @@
         m:either(re:test($words, $allergy-type-words, 'i'), '', $words))"/>
     <xsl:variable name="known" select="m:codes($agent/h:code) or m:is-named($named)"/>
     <xsl:variable name="coded" select="$agent/h:code[$known] | h:value[not($known)]"/>
-    <xsl:variable name="reactions" select="h:entryRelationship/h:observation[../@typeCode = 'MFST' or m:follows(., ' 9 ')]
+    <xsl:variable name="reactions" select="h:entryRelationship/h:observation[../@typeCode = 'MFST' or m:follows(.,
+        ' 9 ')]
         [not(@negationInd = 'true' or m:is-qualifier(.))]"/>
     <xsl:variable name="blank" select="not($known or m:codes($reactions/h:value)
         or m:codes(h:value)[not(contains($allergy-types, concat(' ', ., ' ')))])"/>
@@ -321,8 +336,11 @@
         <xsl:when test="$code = '55561003'">active</xsl:when>
         <xsl:when test="$code = '73425007'">inactive</xsl:when>
         <xsl:when test="$code = '413322009'">resolved</xsl:when>
-        <xsl:when test="$stated"><xsl:value-of select="m:either($stated/@displayName, $stated/@displayName, $code)"/></xsl:when>
-        <xsl:when test="$act/h:statusCode/@code = 'completed' and h:effectiveTime/h:high[@value or @nullFlavor = 'UNK']">
+        <xsl:when test="$stated">
+          <xsl:value-of select="m:either($stated/@displayName, $stated/@displayName, $code)"/>
+        </xsl:when>
+        <xsl:when test="$act/h:statusCode/@code = 'completed' and h:effectiveTime/h:high[@value
+            or @nullFlavor = 'UNK']">
           <xsl:value-of select="concat('resolved', k:mark($act/h:statusCode/@code))"/>
         </xsl:when>
         <xsl:otherwise><xsl:value-of select="k:take($act/h:statusCode/@code)"/></xsl:otherwise>
@@ -334,7 +352,7 @@
       <xsl:attribute name="time"><xsl:value-of select="k:take(m:start($act/h:effectiveTime))"/></xsl:attribute>
     </xsl:if>
     <xsl:if test="$act/*/h:encounter and not(*/h:encounter)">
-      <xsl:attribute name="parents"><xsl:apply-templates select="$act/*/h:encounter/h:id" mode="key"/></xsl:attribute>
+      <xsl:attribute name="parents"><xsl:value-of select="m:keys($act/*/h:encounter/h:id)"/></xsl:attribute>
     </xsl:if>
   </xsl:template>
 </xsl:stylesheet>

@@ -28,7 +28,8 @@
           or h:participant/@typeCode = 'CSM' and h:value[@code][contains($allergy-types, concat(' ', @code, ' '))]">
         <xsl:call-template name="allergy"/>
       </xsl:when>
-      <xsl:when test="m:follows(., ' 4 46 68 73 80 ') or not(m:follows(., ' 2 9 13 27 38 67 74 78 79 85 ') or @moodCode = 'GOL')
+      <xsl:when test="m:follows(., ' 4 46 68 73 80 ') or not(m:follows(., ' 2 9 13 27 38 67 74 78 79 85 ')
+          or @moodCode = 'GOL')
           and (h:code[@code][contains($problem-types, concat(' ', @code, ' '))] or not(ancestor::h:observation)
                and (h:code/@code = 'ASSERTION' or not(h:code/@code)) and m:in-section(' 11450-4 11348-0 10157-6 '))">
         <xsl:call-template name="diagnosis"/>
@@ -54,7 +55,9 @@
     <xsl:choose>
       <!-- A test that was done, with any result beside it. -->
       <xsl:when test="m:follows(., ' 13 ') or parent::h:entry and m:in-section(' 47519-4 ')">
-        <xsl:if test="m:codes(h:code) or m:is-named(m:label(h:code))"><xsl:call-template name="procedure-node"/></xsl:if>
+        <xsl:if test="m:codes(h:code) or m:is-named(m:label(h:code))">
+          <xsl:call-template name="procedure-node"/>
+        </xsl:if>
         <xsl:apply-templates select="$values | h:value[contains(@xsi:type, 'PQ')]" mode="value"/>
         <xsl:if test="m:has-parts()"><xsl:call-template name="related"/></xsl:if>
       </xsl:when>
@@ -66,7 +69,9 @@
           <xsl:call-template name="related"/>
         </measurement>
       </xsl:when>
-      <xsl:when test="$values or h:value[contains(@xsi:type, 'PQ')]"><xsl:apply-templates select="h:value" mode="value"/></xsl:when>
+      <xsl:when test="$values or h:value[contains(@xsi:type, 'PQ')]">
+        <xsl:apply-templates select="h:value" mode="value"/>
+      </xsl:when>
       <xsl:when test="m:codes(h:code) != 'ASSERTION' or @moodCode != 'EVN' and m:is-named(m:label(h:code, h:text))">
         <xsl:call-template name="no-value"/>
       </xsl:when>
@@ -79,13 +84,17 @@
     <xsl:for-each select="..">
       <xsl:choose>
         <xsl:when test="$value/@xsi:type = 'PQ' and $value/@value and not($value/*)">
-          <quantity value="{k:take($value/@value)}" unit="{k:take($value/@unit)}"><xsl:call-template name="measured"/></quantity>
+          <quantity value="{k:take($value/@value)}" unit="{k:take($value/@unit)}">
+            <xsl:call-template name="measured"/>
+          </quantity>
         </xsl:when>
         <xsl:when test="$value/h:low/@value or $value/h:high/@value or $value/h:center/@value">
           <xsl:call-template name="interval"><xsl:with-param name="value" select="$value"/></xsl:call-template>
         </xsl:when>
         <xsl:when test="$value/h:numerator/@value">
-          <text text="{m:amount($value/h:numerator)}:{m:amount($value/h:denominator)}"><xsl:call-template name="observed"/></text>
+          <text text="{m:amount($value/h:numerator)}:{m:amount($value/h:denominator)}">
+            <xsl:call-template name="observed"/>
+          </text>
         </xsl:when>
         <xsl:when test="$value/@value = 'true' or $value/@value = 'false'">
           <category><xsl:call-template name="observed"/><answer label="{k:take($value/@value)}"/></category>
@@ -93,7 +102,8 @@
         <xsl:when test="$value/@value and (contains($value/@xsi:type, 'TS'))">
           <text text="{k:take($value/@value)}"><xsl:call-template name="observed"/></text>
         </xsl:when>
-        <xsl:when test="contains($value/@xsi:type, 'TEL') or $value/h:family or $value/h:streetAddressLine or $value/h:city">
+        <xsl:when test="contains($value/@xsi:type, 'TEL') or $value/h:family or $value/h:streetAddressLine
+            or $value/h:city">
           <text absentReason="masked"><xsl:call-template name="observed"/></text>
         </xsl:when>
         <xsl:when test="($value/@value or $value/h:translation/@value) and not($value/@code)">
@@ -144,7 +154,8 @@
 
   <xsl:template name="coded-value">
     <xsl:param name="value"/>
-    <xsl:variable name="assertion" select="h:code/@code = 'ASSERTION' or not(h:code/@code or h:code/* or h:code/@displayName)"/>
+    <xsl:variable name="assertion" select="h:code/@code = 'ASSERTION' or not(h:code/@code or h:code/*
+        or h:code/@displayName)"/>
     <category>
       <xsl:choose>
         <!-- C-CDA 1.1 asserts a smoking status, where 2.1 and FHIR ask the question. -->
@@ -182,7 +193,9 @@
         <xsl:choose>
           <xsl:when test="re:test($text, $written-quantity, 'i')">
             <quantity>
-              <xsl:call-template name="written-quantity"><xsl:with-param name="text" select="$text"/></xsl:call-template>
+              <xsl:call-template name="written-quantity">
+                <xsl:with-param name="text" select="$text"/>
+              </xsl:call-template>
               <xsl:call-template name="measured"/>
             </quantity>
           </xsl:when>
@@ -199,7 +212,8 @@
     <xsl:param name="value" select="h:value[1]"/>
     <xsl:variable name="type" select="$value/@xsi:type"/>
     <xsl:variable name="flavour" select="k:take($value/@nullFlavor)"/>
-    <xsl:variable name="reason" select="m:either($flavour or @moodCode != 'EVN' or not($value or parent::h:component), $flavour, 'NI')"/>
+    <xsl:variable name="reason" select="m:either($flavour or @moodCode != 'EVN' or not($value or parent::h:component),
+        $flavour, 'NI')"/>
     <xsl:choose>
       <xsl:when test="h:code/@code != '' and contains($smoking-statuses, concat(' ', h:code/@code, ' '))">
         <category>
@@ -228,7 +242,9 @@
             <xsl:if test="not($units != $units)">
               <xsl:attribute name="high"><xsl:value-of select="m:number(h:value/h:high/@value)"/></xsl:attribute>
             </xsl:if>
-            <xsl:attribute name="rangeUnit"><xsl:value-of select="concat(k:take($units), k:mark($units[. = $units[1]]))"/></xsl:attribute>
+            <xsl:attribute name="rangeUnit">
+              <xsl:value-of select="concat(k:take($units), k:mark($units[. = $units[1]]))"/>
+            </xsl:attribute>
           </xsl:when>
           <xsl:otherwise>
             <xsl:variable name="own" select="(h:text | h:value)[normalize-space()][1]"/>
@@ -247,7 +263,9 @@
   <xsl:template name="observed">
     <xsl:call-template name="node"/>
     <xsl:if test="h:interpretationCode">
-      <xsl:attribute name="interpretation"><xsl:value-of select="k:take(m:codes(h:interpretationCode))"/></xsl:attribute>
+      <xsl:attribute name="interpretation">
+        <xsl:value-of select="k:take(m:codes(h:interpretationCode))"/>
+      </xsl:attribute>
     </xsl:if>
     <xsl:if test="$any-specimen">
       <xsl:for-each select="((. | ancestor::h:organizer | ancestor::h:observation)/h:specimen/h:specimenRole
@@ -258,7 +276,8 @@
       </xsl:for-each>
     </xsl:if>
     <!-- What is said of another observation, such as the age at onset, has that one's time. -->
-    <xsl:if test="parent::h:entryRelationship/parent::h:observation[@moodCode = 'EVN'] and not(h:effectiveTime//@value)">
+    <xsl:if test="parent::h:entryRelationship/parent::h:observation[@moodCode = 'EVN']
+        and not(h:effectiveTime//@value)">
       <xsl:attribute name="time"><xsl:value-of select="m:start(../../h:effectiveTime)"/></xsl:attribute>
     </xsl:if>
     <xsl:choose>

@@ -13,7 +13,8 @@
     <xsl:variable name="a" select="$one/h:patient"/>
     <xsl:variable name="b" select="$other/h:patient"/>
     <xsl:variable name="dated" select="$a/h:birthTime/@value and $b/h:birthTime/@value"/>
-    <func:result select="not($dated and substring($a/h:birthTime/@value, 1, 8) != substring($b/h:birthTime/@value, 1, 8))
+    <func:result select="not($dated and substring($a/h:birthTime/@value, 1, 8) != substring($b/h:birthTime/@value, 1,
+        8))
         and not($a/h:administrativeGenderCode/@code != $b/h:administrativeGenderCode/@code)
         and ($dated and $a/h:name/h:given[1] = $b/h:name/h:given[1] and $a/h:name/h:family = $b/h:name/h:family
              or not($a/h:name/h:given and $b/h:name/h:given) and $one/h:id[m:among(., $other/h:id)])"/>
@@ -70,8 +71,12 @@
 
   <xsl:template match="h:id" mode="identifier">
     <xsl:choose>
-      <xsl:when test="normalize-space(@extension)"><identifier issuer="{k:take(@root)}" value="{k:take(@extension)}"/></xsl:when>
-      <xsl:when test="re:test(normalize-space(@root), $uuid)"><identifier issuer="{$uri-issuer}" value="{k:take(@root)}"/></xsl:when>
+      <xsl:when test="normalize-space(@extension)">
+        <identifier issuer="{k:take(@root)}" value="{k:take(@extension)}"/>
+      </xsl:when>
+      <xsl:when test="re:test(normalize-space(@root), $uuid)">
+        <identifier issuer="{$uri-issuer}" value="{k:take(@root)}"/>
+      </xsl:when>
     </xsl:choose>
   </xsl:template>
 

@@ -19,7 +19,8 @@
       select="concat('^(?!0[0-9])((?:[&lt;>]=?)? ?', $decimal, ') ?', $unit-word, '$')"/>
   <xsl:variable name="written-interval"
       select="concat('^[(\[]? ?(', $decimal, ') ?(?:-|–|to) ?(', $decimal, ') ?', $unit-word, ' ?[)\]]?$')"/>
-  <xsl:variable name="written-limit" select="concat('^\(? ?([&lt;>]=?|≤|≥) ?(', $decimal, ') ?', $unit-word, ' ?\)?$')"/>
+  <xsl:variable name="written-limit" select="concat('^\(? ?([&lt;>]=?|≤|≥) ?(', $decimal, ') ?', $unit-word,
+      ' ?\)?$')"/>
 
   <!-- The first of some attributes as a number. Anything else is rejected. -->
   <func:function name="m:number">
@@ -42,7 +43,9 @@
         <xsl:attribute name="low">
           <xsl:value-of select="re:replace(normalize-space(k:take($source)), $written-interval, 'i', '\1')"/>
         </xsl:attribute>
-        <xsl:attribute name="high"><xsl:value-of select="re:replace($text, $written-interval, 'i', '\2')"/></xsl:attribute>
+        <xsl:attribute name="high">
+          <xsl:value-of select="re:replace($text, $written-interval, 'i', '\2')"/>
+        </xsl:attribute>
         <xsl:attribute name="rangeUnit">
           <xsl:value-of select="re:replace($text, $written-interval, 'i', '\3')"/>
         </xsl:attribute>
@@ -51,7 +54,9 @@
         <xsl:attribute name="{m:either(contains($text, '>') or contains($text, '≥'), 'low', 'high')}">
           <xsl:value-of select="re:replace(normalize-space(k:take($source)), $written-limit, 'i', '\2')"/>
         </xsl:attribute>
-        <xsl:attribute name="rangeUnit"><xsl:value-of select="re:replace($text, $written-limit, 'i', '\3')"/></xsl:attribute>
+        <xsl:attribute name="rangeUnit">
+          <xsl:value-of select="re:replace($text, $written-limit, 'i', '\3')"/>
+        </xsl:attribute>
       </xsl:when>
     </xsl:choose>
   </xsl:template>

@@ -1,5 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- What every clinical resource has: a patient, an id, a version, a status, and perhaps a reason why it is no fact. -->
+<!--
+  What every clinical resource has: a patient, an id, a version, a status, and perhaps a reason why it is no fact.
+-->
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" xmlns="urn:kddsem:records"
     xmlns:f="http://hl7.org/fhir" xmlns:str="http://exslt.org/strings"
     xmlns:k="urn:kddsem:mapping" xmlns:m="urn:kddsem:mapping:helpers" xmlns:func="http://exslt.org/functions"
@@ -7,15 +9,18 @@
     extension-element-prefixes="func" exclude-result-prefixes="f str k m re set">
 
   <xsl:key name="identified" match="f:Observation/f:identifier"
-      use="concat(f:system/@value, '|', f:value/@value, '|', ../f:code/f:coding/f:code/@value, ../f:subject/f:reference/@value)"/>
+      use="concat(f:system/@value, '|', f:value/@value, '|', ../f:code/f:coding/f:code/@value,
+      ../f:subject/f:reference/@value)"/>
 
-  <!-- The attributes of the node of the resource in context. One that is written later replaces the one written here. -->
+  <!--
+    The attributes of the node of the resource in context. One that is written later replaces the one written here.
+  -->
   <xsl:template name="node">
     <xsl:param name="register"/>
     <xsl:attribute name="line"><xsl:value-of select="k:line(.)"/></xsl:attribute>
     <xsl:attribute name="register"><xsl:value-of select="$register"/></xsl:attribute>
     <xsl:call-template name="keys"/>
-    <xsl:attribute name="parents"><xsl:apply-templates select="f:encounter | f:context" mode="keys"/></xsl:attribute>
+    <xsl:attribute name="parents"><xsl:value-of select="m:keys(f:encounter | f:context)"/></xsl:attribute>
     <xsl:call-template name="identity"/>
     <xsl:if test="f:meta/f:versionId">
       <xsl:attribute name="version"><xsl:value-of select="k:take(f:meta/f:versionId/@value)"/></xsl:attribute>
@@ -23,7 +28,8 @@
     <xsl:attribute name="issued">
       <xsl:value-of select="k:take(f:issued/@value | f:meta[not(../f:issued/@value)]/f:lastUpdated/@value)"/>
     </xsl:attribute>
-    <xsl:if test="not(f:status/@value = 'final') or f:focus or f:extension or f:modifierExtension or parent::f:contained">
+    <xsl:if test="not(f:status/@value = 'final') or f:focus or f:extension or f:modifierExtension
+        or parent::f:contained">
       <xsl:attribute name="nonFact"><xsl:call-template name="non-fact"/></xsl:attribute>
     </xsl:if>
   </xsl:template>
@@ -72,8 +78,10 @@
         | f:modifierExtension[m:says-not-done(@url)]/f:valueBoolean)/@value"/>
     <xsl:value-of select="k:mark($verified | $not-done | f:intent/@value | f:taken/@value)"/>
     <xsl:choose>
-      <xsl:when test="($status | $verified | parent::f:contained/../f:status/@value) = 'entered-in-error'">in error</xsl:when>
-      <xsl:when test="ancestor-or-self::f:FamilyMemberHistory or self::f:Observation and m:is-about-another()">relative</xsl:when>
+      <xsl:when test="($status | $verified
+          | parent::f:contained/../f:status/@value) = 'entered-in-error'">in error</xsl:when>
+      <xsl:when test="ancestor-or-self::f:FamilyMemberHistory or self::f:Observation
+          and m:is-about-another()">relative</xsl:when>
       <xsl:when test="self::f:Goal">goal</xsl:when>
       <xsl:when test="$verified = 'refuted' or $status = 'not-taken' or f:taken/@value = 'n'">ruled out</xsl:when>
       <xsl:when test="$not-done = 'true' or $status = 'cancelled' or $status = 'not-done' or $status = 'revoked'
@@ -82,7 +90,8 @@
           or $status = 'intended' or $status = 'preparation' or $status = 'registered'">planned</xsl:when>
       <!-- US Core sends what a patient reports taking as a plan. -->
       <xsl:when test="f:intent/@value = 'proposal' or f:intent/@value = 'option'
-          or f:intent/@value = 'plan' and not(k:take(f:reportedBoolean/@value) = 'true' or f:reportedReference)">planned</xsl:when>
+          or f:intent/@value = 'plan' and not(k:take(f:reportedBoolean/@value) = 'true'
+          or f:reportedReference)">planned</xsl:when>
     </xsl:choose>
   </xsl:template>
 
@@ -104,7 +113,8 @@
       <xsl:when test="$conditions">
         <condition line="{k:line($conditions[1])}" register="{$register}">
           <xsl:attribute name="nonFact"><xsl:call-template name="non-fact"/></xsl:attribute>
-          <xsl:apply-templates select="f:effectiveDateTime | f:effectivePeriod | f:effectiveInstant | f:performedDateTime
+          <xsl:apply-templates select="f:effectiveDateTime | f:effectivePeriod | f:effectiveInstant
+              | f:performedDateTime
               | f:performedPeriod" mode="time"/>
           <xsl:apply-templates select="$conditions[1]" mode="coded"/>
           <xsl:call-template name="under-conditions">
@@ -113,7 +123,9 @@
         </condition>
       </xsl:when>
       <xsl:otherwise>
-        <xsl:apply-templates select="." mode="datum"><xsl:with-param name="register" select="$register"/></xsl:apply-templates>
+        <xsl:apply-templates select="." mode="datum">
+          <xsl:with-param name="register" select="$register"/>
+        </xsl:apply-templates>
       </xsl:otherwise>
     </xsl:choose>
   </xsl:template>

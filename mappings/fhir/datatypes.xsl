@@ -16,7 +16,9 @@
 
   <!-- The label and codings of a node, from the CodeableConcept in context. They follow its other attributes. -->
   <xsl:template match="*" mode="coded">
-    <xsl:if test="f:text"><xsl:attribute name="label"><xsl:value-of select="k:take(f:text/@value)"/></xsl:attribute></xsl:if>
+    <xsl:if test="f:text">
+      <xsl:attribute name="label"><xsl:value-of select="k:take(f:text/@value)"/></xsl:attribute>
+    </xsl:if>
     <xsl:apply-templates select="f:coding" mode="coding"/>
   </xsl:template>
 
@@ -26,7 +28,9 @@
           label="{k:take(f:display/@value | ../f:text[not(current()/f:display)]/@value)}"/>
     </xsl:for-each>
     <xsl:choose>
-      <xsl:when test="f:coding"><xsl:value-of select="k:mark(f:text/@value[. = ../../f:coding/f:display/@value])"/></xsl:when>
+      <xsl:when test="f:coding">
+        <xsl:value-of select="k:mark(f:text/@value[. = ../../f:coding/f:display/@value])"/>
+      </xsl:when>
       <xsl:when test="f:text/@value"><answer label="{k:take(f:text/@value)}"/></xsl:when>
     </xsl:choose>
   </xsl:template>
@@ -51,7 +55,9 @@
     <xsl:attribute name="time">
       <xsl:value-of select="k:take(@value | f:start/@value | f:event/@value | f:repeat/f:boundsPeriod/f:start/@value)"/>
     </xsl:attribute>
-    <xsl:if test="f:end"><xsl:attribute name="endTime"><xsl:value-of select="k:take(f:end/@value)"/></xsl:attribute></xsl:if>
+    <xsl:if test="f:end">
+      <xsl:attribute name="endTime"><xsl:value-of select="k:take(f:end/@value)"/></xsl:attribute>
+    </xsl:if>
   </xsl:template>
 
   <!-- The UCUM code of the Quantity in context, or else its unit as written. -->

@@ -11,7 +11,7 @@
     <measurement>
       <xsl:call-template name="node"><xsl:with-param name="register" select="$register"/></xsl:call-template>
       <xsl:call-template name="effective"/>
-      <xsl:attribute name="members"><xsl:apply-templates select="f:result" mode="keys"/></xsl:attribute>
+      <xsl:attribute name="members"><xsl:value-of select="m:keys(f:result)"/></xsl:attribute>
       <xsl:apply-templates select="f:code[1]" mode="coded"/>
       <xsl:if test="f:conclusion/@value">
         <text line="{k:line(f:conclusion)}" text="{m:text(f:conclusion/@value)}">
@@ -47,7 +47,9 @@
     <xsl:param name="register"/>
     <xsl:choose>
       <xsl:when test="f:bodySite or f:method or f:extension">
-        <xsl:call-template name="under-conditions"><xsl:with-param name="register" select="$register"/></xsl:call-template>
+        <xsl:call-template name="under-conditions">
+          <xsl:with-param name="register" select="$register"/>
+        </xsl:call-template>
       </xsl:when>
       <xsl:otherwise>
         <xsl:call-template name="observation"><xsl:with-param name="register" select="$register"/></xsl:call-template>
@@ -63,7 +65,7 @@
         <measurement>
           <xsl:call-template name="node"><xsl:with-param name="register" select="$register"/></xsl:call-template>
           <xsl:call-template name="effective"/>
-          <xsl:attribute name="members"><xsl:apply-templates select="$members" mode="keys"/></xsl:attribute>
+          <xsl:attribute name="members"><xsl:value-of select="m:keys($members)"/></xsl:attribute>
           <xsl:apply-templates select="f:code[1]" mode="coded"/>
           <xsl:for-each select="self::*[*[starts-with(local-name(), 'value')]] | f:component">
             <xsl:call-template name="value"><xsl:with-param name="part" select="true()"/></xsl:call-template>
@@ -133,7 +135,8 @@
   </xsl:template>
 
   <func:function name="m:is-personal">
-    <func:result select="m:asks-for-personal(f:code/f:coding/f:code/@value, (f:code/f:coding/f:display | f:code/f:text)/@value)"/>
+    <func:result select="m:asks-for-personal(f:code/f:coding/f:code/@value, (f:code/f:coding/f:display
+        | f:code/f:text)/@value)"/>
   </func:function>
 
   <!-- Free text, less the name of its patient where the bundle gives it. -->
@@ -143,7 +146,8 @@
     <xsl:variable name="patient" select="m:target(ancestor-or-self::*[f:subject][1]/f:subject)"/>
     <xsl:variable name="names" select="$patient/f:name[f:family/@value[contains($text, .)]]
         [f:given/@value[contains($text, .)] or contains($text, 'Mr') or contains($text, 'Ms')]"/>
-    <func:result select="m:without($text, ($names/f:given | $names/f:family | $patient/f:address/f:line)/@value[contains($text, .)])"/>
+    <func:result select="m:without($text, ($names/f:given | $names/f:family
+        | $patient/f:address/f:line)/@value[contains($text, .)])"/>
   </func:function>
 
   <xsl:template name="other-value">
@@ -154,10 +158,13 @@
         | $value/f:coding[contains(f:system/@value, 'NullFlavor') or contains(f:system/@value, 'data-absent-reason')]
           [not(../f:coding[2] or f:code/@value = 'OTH' and ../f:text)]/f:code/@value"/>
     <xsl:variable name="given" select="$value/descendant-or-self::*[@value][not(ancestor::f:extension)]
-        and not($value/self::f:valueQuantity or $value/f:coding and set:has-same-node($absent, $value/f:coding/f:code/@value))"/>
+        and not($value/self::f:valueQuantity or $value/f:coding and set:has-same-node($absent,
+        $value/f:coding/f:code/@value))"/>
     <xsl:choose>
       <xsl:when test="not($given)">
-        <xsl:attribute name="absentReason"><xsl:value-of select="m:either($absent, k:take($absent), 'unknown')"/></xsl:attribute>
+        <xsl:attribute name="absentReason">
+          <xsl:value-of select="m:either($absent, k:take($absent), 'unknown')"/>
+        </xsl:attribute>
         <xsl:for-each select="f:valueQuantity">
           <xsl:attribute name="unit"><xsl:apply-templates select="." mode="unit"/></xsl:attribute>
         </xsl:for-each>
@@ -173,7 +180,9 @@
     <xsl:if test="$given">
       <xsl:apply-templates select="f:valueCodeableConcept" mode="answer"/>
       <xsl:for-each select="f:valueBoolean"><answer label="{k:take(@value)}"/></xsl:for-each>
-      <xsl:if test="$kind = 'timeSeries'"><samples><xsl:value-of select="k:take(f:valueSampledData/f:data/@value)"/></samples></xsl:if>
+      <xsl:if test="$kind = 'timeSeries'">
+        <samples><xsl:value-of select="k:take(f:valueSampledData/f:data/@value)"/></samples>
+      </xsl:if>
     </xsl:if>
   </xsl:template>
 
@@ -192,7 +201,9 @@
     <xsl:for-each select="..">
       <xsl:choose>
         <xsl:when test="m:is-personal()"><xsl:attribute name="absentReason">masked</xsl:attribute></xsl:when>
-        <xsl:otherwise><xsl:attribute name="text"><xsl:value-of select="m:text(f:valueString/@value)"/></xsl:attribute></xsl:otherwise>
+        <xsl:otherwise>
+          <xsl:attribute name="text"><xsl:value-of select="m:text(f:valueString/@value)"/></xsl:attribute>
+        </xsl:otherwise>
       </xsl:choose>
     </xsl:for-each>
   </xsl:template>
@@ -202,11 +213,15 @@
   </xsl:template>
 
   <xsl:template match="f:valuePeriod" mode="value">
-    <xsl:attribute name="text"><xsl:value-of select="concat(k:take(f:start/@value), '/', k:take(f:end/@value))"/></xsl:attribute>
+    <xsl:attribute name="text">
+      <xsl:value-of select="concat(k:take(f:start/@value), '/', k:take(f:end/@value))"/>
+    </xsl:attribute>
   </xsl:template>
 
   <xsl:template match="f:valueRatio" mode="value">
-    <xsl:attribute name="text"><xsl:value-of select="concat(m:amount(f:numerator), ':', m:amount(f:denominator))"/></xsl:attribute>
+    <xsl:attribute name="text">
+      <xsl:value-of select="concat(m:amount(f:numerator), ':', m:amount(f:denominator))"/>
+    </xsl:attribute>
   </xsl:template>
 
   <!-- One end is a bound. Two ends are no single number, so they stay a text. -->
@@ -214,11 +229,15 @@
     <xsl:variable name="ends" select="*[f:value/@value]"/>
     <xsl:choose>
       <xsl:when test="count($ends) = 1">
-        <xsl:attribute name="comparator"><xsl:value-of select="m:either($ends/self::f:low, '>=', '&lt;=')"/></xsl:attribute>
+        <xsl:attribute name="comparator">
+          <xsl:value-of select="m:either($ends/self::f:low, '>=', '&lt;=')"/>
+        </xsl:attribute>
         <xsl:apply-templates select="$ends" mode="amount"/>
       </xsl:when>
       <xsl:otherwise>
-        <xsl:attribute name="text"><xsl:value-of select="concat(m:amount(f:low), ' to ', m:amount(f:high))"/></xsl:attribute>
+        <xsl:attribute name="text">
+          <xsl:value-of select="concat(m:amount(f:low), ' to ', m:amount(f:high))"/>
+        </xsl:attribute>
       </xsl:otherwise>
     </xsl:choose>
   </xsl:template>
@@ -232,14 +251,18 @@
         <xsl:attribute name="rate">
           <xsl:choose>
             <xsl:when test="f:period/@value > 0"><xsl:value-of select="1000 div k:take(f:period/@value)"/></xsl:when>
-            <xsl:otherwise><xsl:value-of select="k:reject(f:period/@value, 'the period is not a positive number')"/></xsl:otherwise>
+            <xsl:otherwise>
+              <xsl:value-of select="k:reject(f:period/@value, 'the period is not a positive number')"/>
+            </xsl:otherwise>
           </xsl:choose>
         </xsl:attribute>
         <xsl:choose>
           <xsl:when test="re:test(string(f:dimensions/@value), '^[1-9][0-9]*$')">
             <xsl:attribute name="channels"><xsl:value-of select="k:take(f:dimensions/@value)"/></xsl:attribute>
           </xsl:when>
-          <xsl:otherwise><xsl:value-of select="k:reject(f:dimensions/@value, 'the dimensions are not a positive integer')"/></xsl:otherwise>
+          <xsl:otherwise>
+            <xsl:value-of select="k:reject(f:dimensions/@value, 'the dimensions are not a positive integer')"/>
+          </xsl:otherwise>
         </xsl:choose>
       </xsl:when>
       <xsl:otherwise><xsl:attribute name="absentReason">unknown</xsl:attribute></xsl:otherwise>
@@ -248,7 +271,8 @@
 
   <!-- Of several normal ranges, none is known to be this patient's. -->
   <xsl:template name="normal-range">
-    <xsl:variable name="normal" select="f:referenceRange[not(f:type/f:coding) or f:type/f:coding/f:code/@value = 'normal'
+    <xsl:variable name="normal" select="f:referenceRange[not(f:type/f:coding)
+        or f:type/f:coding/f:code/@value = 'normal'
         or not(../f:referenceRange[2]) and f:type/f:coding/f:code/@value = 'recommended']"/>
     <xsl:for-each select="$normal[not($normal[2])]">
       <xsl:variable name="ends" select="(f:low | f:high)[f:value/@value]"/>
@@ -260,10 +284,14 @@
           <xsl:if test="$first = $last or $first = '' or $last = ''">
             <xsl:attribute name="high"><xsl:value-of select="m:number(f:high/f:value/@value)"/></xsl:attribute>
           </xsl:if>
-          <xsl:attribute name="rangeUnit"><xsl:value-of select="m:either(string($first), $first, $last)"/></xsl:attribute>
+          <xsl:attribute name="rangeUnit">
+            <xsl:value-of select="m:either(string($first), $first, $last)"/>
+          </xsl:attribute>
         </xsl:when>
         <xsl:otherwise>
-          <xsl:call-template name="written-range"><xsl:with-param name="source" select="f:text/@value"/></xsl:call-template>
+          <xsl:call-template name="written-range">
+            <xsl:with-param name="source" select="f:text/@value"/>
+          </xsl:call-template>
         </xsl:otherwise>
       </xsl:choose>
     </xsl:for-each>
@@ -272,12 +300,14 @@
   <!-- The specimen's number. Where that is not at hand, its resource id still tells two specimens apart. -->
   <xsl:template match="f:specimen">
     <xsl:variable name="specimen" select="m:target(.)"/>
-    <xsl:variable name="number" select="(f:identifier | $specimen/f:identifier | $specimen/f:accessionIdentifier)/f:value/@value"/>
+    <xsl:variable name="number" select="(f:identifier | $specimen/f:identifier
+        | $specimen/f:accessionIdentifier)/f:value/@value"/>
     <xsl:attribute name="specimen">
       <xsl:choose>
         <xsl:when test="$number"><xsl:value-of select="k:take($number)"/></xsl:when>
         <xsl:when test="not(starts-with(f:reference/@value, '#'))">
-          <xsl:value-of select="re:replace(k:take(f:reference/@value), '^(.*Specimen/|urn:uuid:)|/_history/.*', 'g', '')"/>
+          <xsl:value-of select="re:replace(k:take(f:reference/@value), '^(.*Specimen/|urn:uuid:)|/_history/.*', 'g',
+              '')"/>
         </xsl:when>
       </xsl:choose>
     </xsl:attribute>

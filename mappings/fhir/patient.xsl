@@ -38,7 +38,9 @@
           </xsl:for-each>
         </address>
       </xsl:for-each>
-      <xsl:for-each select="f:telecom/f:value/@value"><telecom><xsl:value-of select="k:take(.)"/></telecom></xsl:for-each>
+      <xsl:for-each select="f:telecom/f:value/@value">
+        <telecom><xsl:value-of select="k:take(.)"/></telecom>
+      </xsl:for-each>
       <xsl:call-template name="traits"/>
     </register>
   </xsl:template>
@@ -49,10 +51,14 @@
 
   <xsl:template name="traits">
     <xsl:for-each select="f:extension[contains(@url, '/us-core-race')]//*[self::f:valueCoding or self::f:coding]">
-      <category line="{k:line(.)}" system="{$loinc}" code="32624-9" label="Race"><xsl:call-template name="trait"/></category>
+      <category line="{k:line(.)}" system="{$loinc}" code="32624-9" label="Race">
+        <xsl:call-template name="trait"/>
+      </category>
     </xsl:for-each>
     <xsl:for-each select="f:extension[contains(@url, '/us-core-ethnicity')]//*[self::f:valueCoding or self::f:coding]">
-      <category line="{k:line(.)}" system="{$loinc}" code="69490-1" label="Ethnicity"><xsl:call-template name="trait"/></category>
+      <category line="{k:line(.)}" system="{$loinc}" code="69490-1" label="Ethnicity">
+        <xsl:call-template name="trait"/>
+      </category>
     </xsl:for-each>
     <xsl:for-each select="f:extension[contains(@url, '/us-core-birthsex')]/f:valueCode[@value = 'F' or @value = 'M']">
       <category line="{k:line(.)}" system="{$loinc}" code="76689-9" label="Sex assigned at birth">
@@ -65,7 +71,8 @@
       </category>
     </xsl:for-each>
     <xsl:for-each select="f:communication[not(f:preferred/@value = 'false')]/f:language[f:coding or f:text]">
-      <category line="{k:line(.)}{k:mark(../f:preferred/@value)}" system="{$loinc}" code="54899-0" label="Preferred language">
+      <category line="{k:line(.)}{k:mark(../f:preferred/@value)}" system="{$loinc}" code="54899-0"
+          label="Preferred language">
         <xsl:apply-templates select="." mode="answer"/>
       </category>
     </xsl:for-each>

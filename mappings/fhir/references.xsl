@@ -7,8 +7,10 @@
     extension-element-prefixes="func" exclude-result-prefixes="f str k m re set">
 
   <!-- Each of these holds within one bundle. -->
-  <xsl:key name="resource" match="f:entry[f:fullUrl]/f:resource/*" use="concat(generate-id(../../..), ../../f:fullUrl/@value)"/>
-  <xsl:key name="resource" match="f:entry/f:resource/*[f:id]" use="concat(generate-id(../../..), local-name(), '/', f:id/@value)"/>
+  <xsl:key name="resource" match="f:entry[f:fullUrl]/f:resource/*" use="concat(generate-id(../../..),
+      ../../f:fullUrl/@value)"/>
+  <xsl:key name="resource" match="f:entry/f:resource/*[f:id]" use="concat(generate-id(../../..), local-name(), '/',
+      f:id/@value)"/>
   <xsl:key name="panel" match="f:result/f:reference" use="concat(generate-id(ancestor::f:Bundle[1]), @value)"/>
   <xsl:key name="panel" match="f:hasMember/f:reference" use="concat(generate-id(ancestor::f:Bundle[1]), @value)"/>
 
@@ -16,9 +18,11 @@
 
   <!-- The keys of the resource in context. -->
   <xsl:template name="keys">
-    <xsl:attribute name="keys">
+    <xsl:variable name="keys">
       <xsl:choose>
-        <xsl:when test="parent::f:contained"><xsl:value-of select="m:contained-key(../.., k:take(f:id/@value))"/></xsl:when>
+        <xsl:when test="parent::f:contained">
+          <xsl:value-of select="m:contained-key(../.., k:take(f:id/@value))"/>
+        </xsl:when>
         <xsl:otherwise>
           <xsl:variable name="id" select="translate(k:take(f:id/@value), ' ', '_')"/>
           <xsl:variable name="url" select="translate(parent::f:resource/../f:fullUrl/@value, ' ', '_')"/>
@@ -27,7 +31,9 @@
           <!-- Senders mix the two forms of a UUID, and a bulk export has no fullUrl. -->
           <xsl:choose>
             <xsl:when test="starts-with($url, 'urn:uuid:')">
-              <xsl:if test="not($id)"><xsl:value-of select="concat(' ', local-name(), '/', substring($url, 10))"/></xsl:if>
+              <xsl:if test="not($id)">
+                <xsl:value-of select="concat(' ', local-name(), '/', substring($url, 10))"/>
+              </xsl:if>
             </xsl:when>
             <xsl:when test="string-length($id) = 36 and re:test($id, $uuid)">
               <xsl:value-of select="concat(' urn:uuid:', $id)"/>
@@ -40,7 +46,8 @@
           <xsl:value-of select="concat(' ', m:visit-key(concat(f:system/@value, '|', f:value/@value)))"/>
         </xsl:for-each>
       </xsl:if>
-    </xsl:attribute>
+    </xsl:variable>
+    <xsl:attribute name="keys"><xsl:value-of select="normalize-space($keys)"/></xsl:attribute>
   </xsl:template>
 
   <func:function name="m:visit-key">
@@ -52,9 +59,11 @@
   <func:function name="m:contained-key">
     <xsl:param name="container"/>
     <xsl:param name="id"/>
-    <xsl:variable name="name" select="concat($container/parent::f:resource/../f:fullUrl/@value, $container/f:id/@value)"/>
+    <xsl:variable name="name" select="concat($container/parent::f:resource/../f:fullUrl/@value,
+        $container/f:id/@value)"/>
     <func:result select="translate(concat(local-name($container), '/', m:either($name, $name,
-        concat(k:line($container), generate-id($container))), '/', $container/f:meta/f:versionId/@value, '#', $id, '#'), ' ', '_')"/>
+        concat(k:line($container), generate-id($container))), '/', $container/f:meta/f:versionId/@value, '#', $id,
+        '#'), ' ', '_')"/>
   </func:function>
 
   <!-- The key that the Reference in context points to. -->
@@ -67,7 +76,9 @@
           <xsl:value-of select="concat(local-name(), '/', f:id/@value)"/>
         </xsl:for-each>
       </xsl:when>
-      <xsl:when test="starts-with($written, '#')"><xsl:value-of select="m:contained-key(m:container(), substring($written, 2))"/></xsl:when>
+      <xsl:when test="starts-with($written, '#')">
+        <xsl:value-of select="m:contained-key(m:container(), substring($written, 2))"/>
+      </xsl:when>
       <xsl:when test="starts-with($written, 'Encounter?identifier=')">
         <xsl:value-of select="m:visit-key(str:decode-uri(substring-after($written, '=')))"/>
       </xsl:when>
@@ -79,11 +90,21 @@
       <xsl:when test="contains($written, '://') or starts-with(ancestor::f:entry[1]/f:fullUrl/@value, 'http')">
         <xsl:value-of select="m:on-server(substring-before(concat($written, '/_history/'), '/_history/'))"/>
       </xsl:when>
-      <xsl:otherwise><xsl:value-of select="substring-before(concat($written, '/_history/'), '/_history/')"/></xsl:otherwise>
+      <xsl:otherwise>
+        <xsl:value-of select="substring-before(concat($written, '/_history/'), '/_history/')"/>
+      </xsl:otherwise>
     </xsl:choose>
   </xsl:template>
 
-  <xsl:template match="*" mode="keys"><xsl:apply-templates select="." mode="key"/><xsl:text> </xsl:text></xsl:template>
+  <func:function name="m:keys">
+    <xsl:param name="references"/>
+    <xsl:variable name="keys">
+      <xsl:for-each select="$references">
+        <xsl:apply-templates select="." mode="key"/><xsl:text> </xsl:text>
+      </xsl:for-each>
+    </xsl:variable>
+    <func:result select="normalize-space($keys)"/>
+  </func:function>
 
   <!-- A URL stays one if its bundle has it, or has the same type and id on another server. Else it is Type/id. -->
   <func:function name="m:on-server">
@@ -91,11 +112,14 @@
     <xsl:variable name="bundle" select="generate-id(ancestor::f:Bundle[1])"/>
     <xsl:variable name="entry" select="string(ancestor::f:entry[1]/f:fullUrl/@value)"/>
     <xsl:variable name="absolute" select="contains($reference, '://')"/>
-    <xsl:variable name="url" select="m:either($absolute, $reference, concat(re:replace($entry, $restful, '', '\1'), $reference))"/>
+    <xsl:variable name="url" select="m:either($absolute, $reference, concat(re:replace($entry, $restful, '', '\1'),
+        $reference))"/>
     <xsl:variable name="local" select="re:replace($reference, $restful, '', '\2')"/>
-    <xsl:variable name="namesakes" select="key('resource', concat($bundle, $local))[starts-with(../../f:fullUrl/@value, 'http')]"/>
+    <xsl:variable name="namesakes" select="key('resource', concat($bundle,
+        $local))[starts-with(../../f:fullUrl/@value, 'http')]"/>
     <func:result select="m:either(key('resource', concat($bundle, $url))
-        or $namesakes[contains(../../f:fullUrl/@value, $local)] and ($absolute or re:test($entry, $restful)), $url, $local)"/>
+        or $namesakes[contains(../../f:fullUrl/@value, $local)] and ($absolute or re:test($entry, $restful)), $url,
+        $local)"/>
   </func:function>
 
   <!-- The resource whose contained resources the node in context can see. -->
@@ -132,7 +156,8 @@
     <xsl:variable name="held" select="m:holders()[not($own)]/*[self::f:subject or self::f:patient]"/>
     <xsl:variable name="subject" select="($own | $held[not($held/f:reference/@value != $held/f:reference/@value)])[1]"/>
     <xsl:variable name="reference" select="$subject/f:reference/@value"/>
-    <xsl:variable name="query" select="str:decode-uri(substring-after(substring-before(concat($reference, '&amp;'), '&amp;'),
+    <xsl:variable name="query" select="str:decode-uri(substring-after(substring-before(concat($reference, '&amp;'),
+        '&amp;'),
         'Patient?identifier='))"/>
     <xsl:choose>
       <xsl:when test="$query">
@@ -142,7 +167,8 @@
           <xsl:apply-templates select="."/>
         </register>
       </xsl:when>
-      <xsl:when test="$subject/f:identifier/f:value/@value and not($subject/f:type/@value != 'Patient') and (not($reference)
+      <xsl:when test="$subject/f:identifier/f:value/@value and not($subject/f:type/@value != 'Patient')
+          and (not($reference)
           or contains($reference, 'Patient/') and $subject/f:identifier/f:system and not(m:target($subject)))">
         <register line="{k:line($subject)}">
           <xsl:apply-templates select="$subject/f:identifier" mode="identifier"/>

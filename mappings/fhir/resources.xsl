@@ -10,8 +10,8 @@
     <xsl:param name="register"/>
     <measurement>
       <xsl:call-template name="node"><xsl:with-param name="register" select="$register"/></xsl:call-template>
-      <xsl:attribute name="parents"><xsl:apply-templates select="f:partOf" mode="keys"/></xsl:attribute>
-      <xsl:attribute name="members"><xsl:apply-templates select="f:diagnosis/f:condition" mode="keys"/></xsl:attribute>
+      <xsl:attribute name="parents"><xsl:value-of select="m:keys(f:partOf)"/></xsl:attribute>
+      <xsl:attribute name="members"><xsl:value-of select="m:keys(f:diagnosis/f:condition)"/></xsl:attribute>
       <xsl:apply-templates select="f:period" mode="time"/>
       <xsl:attribute name="label"><xsl:value-of select="k:take(f:type/f:text/@value)"/></xsl:attribute>
       <xsl:apply-templates select="f:type/f:coding" mode="coding"/>
@@ -40,7 +40,9 @@
     <xsl:apply-templates select="f:onsetAge"><xsl:with-param name="register" select="$register"/></xsl:apply-templates>
     <xsl:for-each select="f:stage/f:summary">
       <category line="{k:line(.)}" register="{$register}" system="{$snomed}" code="261612004" label="Stage">
-        <xsl:for-each select="../.."><xsl:attribute name="nonFact"><xsl:call-template name="non-fact"/></xsl:attribute></xsl:for-each>
+        <xsl:for-each select="../..">
+          <xsl:attribute name="nonFact"><xsl:call-template name="non-fact"/></xsl:attribute>
+        </xsl:for-each>
         <xsl:apply-templates select="." mode="answer"/>
       </category>
     </xsl:for-each>
@@ -57,10 +59,14 @@
     <xsl:apply-templates select="f:onsetAge"><xsl:with-param name="register" select="$register"/></xsl:apply-templates>
   </xsl:template>
 
-  <!-- The status and times of a problem or allergy. An onset given as an age or in words is not the day it was recorded. -->
+  <!--
+    The status and times of a problem or allergy. An onset given as an age or in words is not the day it was recorded.
+  -->
   <xsl:template name="course">
     <xsl:variable name="status" select="(f:clinicalStatus | f:verificationStatus)[1]"/>
-    <xsl:attribute name="status"><xsl:value-of select="k:take($status/@value | $status/f:coding/f:code/@value)"/></xsl:attribute>
+    <xsl:attribute name="status">
+      <xsl:value-of select="k:take($status/@value | $status/f:coding/f:code/@value)"/>
+    </xsl:attribute>
     <xsl:variable name="onset" select="*[starts-with(local-name(), 'onset')]"/>
     <xsl:attribute name="time">
       <xsl:value-of select="k:take(f:onsetDateTime/@value | f:onsetPeriod/f:start/@value
@@ -74,7 +80,9 @@
   <xsl:template match="f:onsetAge">
     <xsl:param name="register"/>
     <quantity line="{k:line(.)}" register="{$register}" system="{$snomed}" code="445518008" label="Age at onset">
-      <xsl:for-each select=".."><xsl:attribute name="nonFact"><xsl:call-template name="non-fact"/></xsl:attribute></xsl:for-each>
+      <xsl:for-each select="..">
+        <xsl:attribute name="nonFact"><xsl:call-template name="non-fact"/></xsl:attribute>
+      </xsl:for-each>
       <xsl:apply-templates select="." mode="amount"/>
     </quantity>
   </xsl:template>
@@ -133,7 +141,8 @@
         </xsl:otherwise>
       </xsl:choose>
       <xsl:call-template name="dosed">
-        <xsl:with-param name="doses" select="$dosage/f:doseAndRate/f:doseQuantity | $dosage/f:doseQuantity | $dosage/f:dose"/>
+        <xsl:with-param name="doses" select="$dosage/f:doseAndRate/f:doseQuantity | $dosage/f:doseQuantity
+            | $dosage/f:dose"/>
         <xsl:with-param name="route" select="$dosage/f:route"/>
       </xsl:call-template>
       <xsl:choose>
@@ -145,8 +154,12 @@
           <xsl:apply-templates select="$drug[1]/f:code[1]" mode="listed-thing"/>
         </xsl:when>
         <xsl:otherwise>
-          <xsl:attribute name="codeKey"><xsl:apply-templates select="f:medicationReference[1]" mode="key"/></xsl:attribute>
-          <xsl:attribute name="label"><xsl:value-of select="k:take(f:medicationReference/f:display/@value)"/></xsl:attribute>
+          <xsl:attribute name="codeKey">
+            <xsl:apply-templates select="f:medicationReference[1]" mode="key"/>
+          </xsl:attribute>
+          <xsl:attribute name="label">
+            <xsl:value-of select="k:take(f:medicationReference/f:display/@value)"/>
+          </xsl:attribute>
         </xsl:otherwise>
       </xsl:choose>
     </medication>
@@ -169,7 +182,9 @@
       <xsl:attribute name="dose"><xsl:value-of select="m:number($doses[1]/f:value/@value)"/></xsl:attribute>
       <xsl:attribute name="doseUnit"><xsl:apply-templates select="$doses[1]" mode="unit"/></xsl:attribute>
     </xsl:if>
-    <xsl:if test="$route"><xsl:attribute name="route"><xsl:value-of select="m:words($route[1])"/></xsl:attribute></xsl:if>
+    <xsl:if test="$route">
+      <xsl:attribute name="route"><xsl:value-of select="m:words($route[1])"/></xsl:attribute>
+    </xsl:if>
   </xsl:template>
 
   <xsl:template match="f:Immunization">

@@ -61,7 +61,7 @@ def test_patient(run):
         )
     )
     assert out.one("register")("sex", "birthDate", "deathDate") == ("female", "1970", "2023-04-05")
-    assert out.one("register")["keys"].split() == ["Patient/p1"]
+    assert out.one("register")["keys"].split(" ") == ["Patient/p1"]
     assert out.one("identifier")("issuer", "value") == ("urn:oid:1.2.3", "A1")
     assert (out.one("name").element.text, out.one("address").element.text) == (
         "Ines Ada Okafor",
@@ -190,7 +190,9 @@ def test_references_between_servers(run, written, key):
 
 def test_both_forms_of_a_uuid_are_keys(run):
     out = run(patient(id=UUID), bundle((f"urn:uuid:{UUID}", {"resourceType": "Patient"})))
-    assert [set(each["keys"].split()) for each in out.all("register")] == [{f"Patient/{UUID}", f"urn:uuid:{UUID}"}] * 2
+    assert [set(each["keys"].split(" ")) for each in out.all("register")] == [
+        {f"Patient/{UUID}", f"urn:uuid:{UUID}"}
+    ] * 2
 
 
 @pytest.mark.parametrize(
@@ -213,7 +215,7 @@ def test_a_report_and_its_results_complete_each_other(run):
     dated = resource("DiagnosticReport", effectiveDateTime="2024-02-02", result=[ref("Observation/r1")])
     out = run(bundle(bare, dated))
     assert out.one("quantity")("register", "time") == ("Patient/p1", "2024-02-02")
-    assert out.one("measurement")["members"].split() == out.one("quantity")["keys"].split()
+    assert out.one("measurement")["members"].split() == out.one("quantity")["keys"].split(" ")
     undated = resource("DiagnosticReport", result=[ref("Observation/r1")])
     assert run(bundle(observation(), undated)).one("measurement")["time"] == "2024-03-01"
 
@@ -224,9 +226,9 @@ def test_contained_resources_belong_to_their_container(run):
         return resource("DiagnosticReport", id=number, contained=contained, subject=ref("#p1"), result=[ref("#r1")])
 
     out = run(report("a"), report("b"))
-    people, results = ([each["keys"].strip() for each in out.all(kind)] for kind in ("register", "quantity"))
+    people, results = ([each["keys"] for each in out.all(kind)] for kind in ("register", "quantity"))
     assert [each["register"] for each in out.all("quantity")] == people
-    assert [each["members"].strip() for each in out.all("measurement")] == results
+    assert [each["members"] for each in out.all("measurement")] == results
     assert len({*people, *results}) == 4
 
 
@@ -242,7 +244,7 @@ def test_visits(run):
     ]
     out = run(visit, *(observation(**link) for link in links))
     assert (out.one("measurement").code, *out.one("measurement")("time", "endTime")) == ("185349003", "2024", "2025")
-    assert {each["parents"].strip() for each in out.all("quantity")} == set(out.one("measurement")["keys"].split())
+    assert {each["parents"] for each in out.all("quantity")} == set(out.one("measurement")["keys"].split(" "))
 
 
 def test_specimens(run):
@@ -310,7 +312,7 @@ def test_a_drug_that_is_contained_or_in_another_file(run):
     assert held.one("medication").codes == ["197361"]
     apart = run(resource("MedicationRequest", medicationReference=ref("Medication/m1")))
     definition = run(drug).one("definition")
-    assert ([apart.one("medication")["codeKey"]], definition.code) == (definition["keys"].split(), "197361")
+    assert ([apart.one("medication")["codeKey"]], definition.code) == (definition["keys"].split(" "), "197361")
 
 
 def test_a_tapering_course_has_no_one_dose(run):

@@ -70,13 +70,15 @@ class Store:
         replace: bool = False,
         personal_details: bool | None = None,
         jobs: int | None = None,
+        scheduler: str | None = None,
         progress: Callable[[str, int, int], None] | None = None,
     ) -> "IngestReport":
         """Load files, folders and archives, all in one commit. A file that is refused is listed, and raises nothing.
 
         `site` names where the files come from, in place of their folder, and `zone` is that of times without an
         offset. `replace` drops what earlier versions of the files said. `personal_details` keeps names, addresses
-        and phone numbers. `progress` is told the stage, and how much of how much is done.
+        and phone numbers. `jobs` is the number of processes, and `scheduler` the address of a Dask cluster to use
+        in their place. `progress` is told the stage, and how much of how much is done.
         """
         from kddsem.api.status import ingest_report
         from kddsem.ingest.plan import Options
@@ -84,7 +86,7 @@ class Store:
 
         if jobs is not None and jobs < 1:
             raise UsageError(f"jobs is {jobs}. Give 1 or more, or none for every core.")
-        options = Options(site, zone, personal_details, replace, jobs)
+        options = Options(site, zone, personal_details, replace, jobs, scheduler)
         outcomes = ingest(self._database, _paths(paths), options, progress or (lambda *_: None))
         with self._reading() as db:
             return ingest_report(db, outcomes)

@@ -23,6 +23,7 @@ from kddsem.cli.output import counted, emit_json, progress, say
     help="Keep names, addresses and phone numbers. [default: no]",
 )
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Processes to use. [default: one for each core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Map the files on this Dask cluster.")
 @store_option
 @json_option
 def ingest(
@@ -32,6 +33,7 @@ def ingest(
     replace: bool,
     personal_details: bool | None,
     jobs: int | None,
+    scheduler: str | None,
     folder: Path,
     as_json: bool,
 ) -> None:
@@ -43,7 +45,14 @@ def ingest(
     """
     with progress() as show:
         report = kddsem.open(folder).ingest(
-            paths, site=site, zone=zone, replace=replace, personal_details=personal_details, jobs=jobs, progress=show
+            paths,
+            site=site,
+            zone=zone,
+            replace=replace,
+            personal_details=personal_details,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=show,
         )
     if as_json:
         emit_json(report.as_json())

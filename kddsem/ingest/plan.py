@@ -28,6 +28,7 @@ class Options:
     personal: bool | None = None
     replace: bool = False
     jobs: int | None = None
+    scheduler: str | None = None
 
 
 @dataclass
@@ -74,7 +75,7 @@ class Planner:
         if verdict.schema and surveyed.syntax == "Xml":
             schema = self._schema_at(self._locate(verdict, verdict.schema))
         same_content = last.get("sha256") == surveyed.sha256
-        row = {
+        row: dict[str, Any] = {
             "path": path,
             "sha256": surveyed.sha256,
             "size": surveyed.source.size,

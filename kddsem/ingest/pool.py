@@ -15,8 +15,14 @@ WORTH_A_POOL = 6 << 20
 
 
 @contextmanager
-def workers(jobs: int | None, size: int) -> Iterator[Mapper]:
+def workers(jobs: int | None, scheduler: str | None, size: int) -> Iterator[Mapper]:
     """Yields a function like `map`. Unlike multiprocessing, loky needs no `__main__` guard in a user's script."""
+    if scheduler:
+        from kddsem.ingest.cluster import cluster
+
+        with cluster(scheduler) as run:
+            yield run
+        return
     if jobs == 1 or (jobs is None and size < WORTH_A_POOL):
         yield map
         return

@@ -39,11 +39,11 @@ def ingest(database: Database, paths: list[Path], options: Options, progress: Pr
         sources, outcomes = gather(paths, scratch)
         planner = Planner(database.knowledge, secret, stored, options)
         new_bytes = sum(source.size for source in sources if source.path not in stored)
-        with workers(options.jobs, new_bytes) as run:
+        with workers(options.jobs, options.scheduler, new_bytes) as run:
             surveys = _survey(run, sources, planner, outcomes, progress)
         progress("Reasoning", 0, 1)
         plan = planner.plan(surveys)
-        with workers(options.jobs, sum(load.survey.source.size for load in plan.loads)) as run:
+        with workers(options.jobs, options.scheduler, sum(load.survey.source.size for load in plan.loads)) as run:
             make_task = partial(Task, secret=secret, systems=Systems(database.knowledge), types=types)
             spools, errors = _map(run, plan.loads, scratch, make_task, progress)
         loaded = [load for load in plan.loads if load.row["id"] not in errors]

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
@@ -41,7 +42,7 @@ class _Given(etree.Resolver):
             wanted = [name for name in self._files if PurePath(name).name == url.rpartition("/")[2]]
         name = next((name for name in wanted if name in self._files), None)
         text = self._files[name].read_bytes() if name else b"<refused/>"
-        return self.resolve_string(text, context, base_url=name)  # type: ignore[attr-defined]
+        return self.resolve_string(text, context, base_url=name)
 
 
 @lru_cache(maxsize=16)
@@ -87,7 +88,7 @@ class Schemas:
             return None
 
         def preference(candidate: tuple[Survey, list[str]]) -> tuple[int, int]:
-            shared = len(os.path.commonprefix([folder.parts, PurePath(candidate[0].source.path).parent.parts]))
+            shared = sum(folder.is_relative_to(above) for above in PurePath(candidate[0].source.path).parents)
             return -shared, -len(candidate[1])
 
         if (surveyed.root, folder) not in self._chosen:
@@ -97,7 +98,7 @@ class Schemas:
         return self._chosen[surveyed.root, folder]
 
 
-def breaches(schema: Schema, batch: Batch) -> list[tuple[int | None, str]]:
+def breaches(schema: Schema, batch: Batch) -> Sequence[tuple[int | None, str]]:
     """The line and the message of each breach in a whole document."""
     validator = _compiled(schema)
     if validator is None or validator.validate(batch.root):

@@ -9,6 +9,7 @@ from typing import Any
 from lxml import etree
 
 from kddsem.mapping.account import Ledger, Reading
+from kddsem.mapping.functions import FUNCTIONS
 from kddsem.model.errors import InputError, UsageError
 from kddsem.model.knowledge import shipped
 from kddsem.model.namespaces import CANONICAL
@@ -66,7 +67,7 @@ class _Modules(etree.Resolver):
         self.texts = {path.as_uri(): etree.tostring(root) for path, root in found.items()}
 
     def resolve(self, url: str, _public: str, context: Any) -> Any:  # type: ignore[override]
-        return self.resolve_string(self.texts.get(url, b"<refused/>"), context, base_url=url)  # type: ignore[attr-defined]
+        return self.resolve_string(self.texts.get(url, b"<refused/>"), context, base_url=url)
 
 
 class Stylesheet:
@@ -79,13 +80,14 @@ class Stylesheet:
         self._ledger = Ledger([(rule.get("fate", ""), rule.get("paths", "").split()) for rule in declarations])
         self._reading = reading = Reading()
         functions = {(_FUNCTIONS, name): getattr(reading, name) for name in ("take", "mark", "reject", "line")}
+        functions |= {(_FUNCTIONS, name): function for name, function in FUNCTIONS.items()}
         served, parser, url = _Modules(found), etree.XMLParser(**SAFE), path.resolve().as_uri()
         parser.resolvers.add(served)
         try:
             self._transform = etree.XSLT(
                 etree.fromstring(served.texts[url], parser, base_url=url),
                 extensions=functions,
-                access_control=etree.XSLTAccessControl.DENY_ALL,
+                access_control=etree.XSLTAccessControl.DENY_ALL,  # type: ignore[attr-defined]
             )
         except etree.XSLTParseError as error:
             raise UsageError(f"{path}: not a valid XSLT 1.0 stylesheet: {error}. Mend it.") from None

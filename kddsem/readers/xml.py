@@ -40,7 +40,7 @@ def _parse(data: bytes, offset: int) -> etree._Element:
     try:
         return etree.fromstring(data, parser)
     except etree.XMLSyntaxError:
-        errors: list[Any] = list(parser.error_log.filter_from_errors())  # type: ignore[attr-defined]
+        errors: list[Any] = list(parser.error_log.filter_from_errors())
     # A namespace name that is not a URI harms nothing, and other parsers accept it.
     fault = next((error for error in errors if error.type_name != "WAR_NS_URI"), None)
     if fault is None:
@@ -58,7 +58,7 @@ def _true_lines(data: bytes, root: etree._Element) -> list[int]:
     lines: list[int] = []
     parser = expat.ParserCreate()
     parser.StartElementHandler = lambda *_: lines.append(parser.CurrentLineNumber)
-    parser.Parse(data.decode(root.getroottree().docinfo.encoding or "utf-8", "replace"), True)  # type: ignore[attr-defined]
+    parser.Parse(data.decode(root.getroottree().docinfo.encoding or "utf-8", "replace"), True)
     return lines
 
 

@@ -68,7 +68,7 @@ class Ontology:
 
     def members(self, head: str | None) -> list[str]:
         """The items of an RDF list."""
-        items = []
+        items: list[str] = []
         while head and (first := self.value(head, RDF + "first")) and len(items) < len(self._triples):
             items.append(first)
             head = self.value(head, RDF + "rest")

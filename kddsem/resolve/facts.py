@@ -21,7 +21,7 @@ _STATED = """
     FROM owned o JOIN file f ON f.id = o.file LEFT JOIN coded c USING (codings)"""
 
 #: The leading assertion gives the value. Each group of columns here comes from the first assertion that has it.
-_FILLED = {
+_FILLED: dict[tuple[str, ...], str] = {
     ("time", "time_precision", "date", "source_time", "zone", "zone_assumed"): (
         f"-coalesce(list_position({list(PRECISIONS)}, time_precision), 0)"
     ),

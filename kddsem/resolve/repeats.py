@@ -104,7 +104,7 @@ def _exactness(claim: Claim) -> tuple[object, ...]:
 
 
 def pair(claims: list[Claim]) -> list[Fact]:
-    """Group the claims of one register and code. Within a list they stay distinct; across lists they pair one to one."""
+    """Group the claims of one register and code: distinct within a list, and paired one to one across lists."""
     facts: list[Fact] = []
     at_time: dict[tuple[int | None, float | None], list[Fact]] = defaultdict(list)
     on_day: dict[int | None, list[Fact]] = defaultdict(list)

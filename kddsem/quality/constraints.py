@@ -177,7 +177,7 @@ class Writer:
             return _any([f"COALESCE(LANGMATCHES(LANG({value}), {constant(item)}), false)" for item in items])
         tests = [self.conforms(item, value) for item in items]
         if name == "xone":
-            return f"({' + '.join(f'IF({test}, 1, 0)' for test in tests) or 0} = 1)"
+            return _all([_any(tests), *(f"!{_all([*pair])}" for pair in itertools.combinations(tests, 2))])
         return _all(tests) if name == "and" else _any(tests)
 
     def _matches(self, shape: str, pattern: str, value: str) -> str:

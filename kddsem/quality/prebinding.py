@@ -9,7 +9,7 @@ from kddsem.quality.paths import path_of
 from kddsem.quality.shapes import Shapes
 from kddsem.quality.terms import is_iri
 from kddsem.query import syntax
-from kddsem.query.tokens import tokenise
+from kddsem.query.tokens import Token, tokenise
 
 _THIS = {"$this", "?this"}
 
@@ -49,6 +49,13 @@ def prepare(shapes: Shapes, shape: str, constraint: str) -> str:
     return _replaced(text, {"currentShape": shape})
 
 
+def _starts_from_this(group: list[Token]) -> bool:
+    """Whether a group opens with a plain triple that has $this at one end."""
+    if len(group) < 3 or group[0].kind != "variable" or group[1].kind not in ("iri", "name", "variable"):
+        return False
+    return group[2].text not in ("*", "?", "|") and bool(_THIS & {group[0].text, group[2].text})
+
+
 def bind(text: str, target: str) -> str:
     """The query with $this ranging over a target's pattern.
 
@@ -72,7 +79,7 @@ def bind(text: str, target: str) -> str:
             if start < exists_end or not _THIS & {*inside[: inside.index("{")]}:
                 raise Unsupported
         elif start > exists_end:
-            starts_bound = len(inside) > 2 and inside[0] in _THIS and inside[2] not in ("*", "?", "|")
+            starts_bound = _starts_from_this(tokens[start + 1 : end])
             if outermost or (_THIS & {*inside} and not starts_bound):
                 places.append(tokens[start].start + 1)
             outermost = False

@@ -23,6 +23,7 @@ QUERIES = [
     "SELECT $this WHERE { { FILTER(isIRI($this)) } OPTIONAL { $this kdd:unit ?unit } FILTER(!BOUND(?unit)) }",
     "SELECT $this ?value WHERE { { $this kdd:unit ?value } UNION { BIND($this AS ?value) } }",
     "SELECT $this ?value WHERE { $this kdd:code ?code . ?value kdd:code ?code FILTER(?value != $this) }",
+    "SELECT $this ?value { { SELECT DISTINCT $this ?value { ?value kdd:register $this } } }",
     "SELECT $this { { SELECT $this (COUNT(*) AS ?n) { $this kdd:hasDatum ?d } GROUP BY $this } FILTER(?n > 2) }",
 ]
 

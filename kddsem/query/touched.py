@@ -1,25 +1,11 @@
 """Chooses the triples that pyoxigraph needs for a query: on them, it answers as it would on the whole graph."""
 
-from collections.abc import Iterator
-
-from kddsem.model.columns import COLUMNS, Column
+from kddsem.model.columns import COLUMNS
 from kddsem.query import graph, tree
 from kddsem.query.sql import UnsupportedError
 from kddsem.query.translate.forms import translate
 from kddsem.query.translate.kinds import columns_of, is_plain
 from kddsem.query.tree import Const, Path, Triple, Var
-
-
-def _clusters(triples: list[Triple]) -> list[list[Triple]]:
-    """Patterns that are linked through their subjects. Joining on mere values could multiply the rows without end."""
-    clusters: list[tuple[set[Var | Const], list[Triple]]] = []
-    subjects = {triple.subject for triple in triples}
-    for triple in triples:
-        terms = {triple.subject, triple.object} & subjects
-        linked = [cluster for cluster in clusters if cluster[0] & terms]
-        merged = terms.union(*(own for own, _ in linked)), [*(t for _, own in linked for t in own), triple]
-        clusters = [*(cluster for cluster in clusters if cluster not in linked), merged]
-    return [own for _, own in clusters]
 
 
 def _matches(triples: list[Triple], scope: str | None, limit: int | None = None) -> tuple[str, str]:
@@ -43,14 +29,6 @@ def _matches(triples: list[Triple], scope: str | None, limit: int | None = None)
     return "concat(s, ' ', p, ' ', o, ' .\n')", f"({found.sql})"
 
 
-def _path_columns(path: Path | Const) -> Iterator[Column]:
-    if isinstance(path, Const) or path.operator == "!":
-        yield from columns_of(path)
-    else:
-        for part in path.parts:
-            yield from _path_columns(part)
-
-
 def parts(query: tree.Query | None, scope: str | None) -> list[tuple[str, str]]:
     """Expressions that give N-Triples, each with the rows to select it from. With no tree, the whole graph."""
     whole, found = set(COLUMNS if query is None else ()), []
@@ -58,12 +36,14 @@ def parts(query: tree.Query | None, scope: str | None) -> list[tuple[str, str]]:
         if not isinstance(block, tree.Triples):
             continue
         plain = [triple for triple in block.triples if not isinstance(triple.predicate, Path)]
-        wanted: list[tuple[list[Triple], int | None]] = [(cluster, None) for cluster in _clusters(plain)]
+        # Only subjects link patterns here: joining on mere values could multiply the rows without end.
+        linked = tree.clusters(plain, {triple.subject for triple in plain})
+        wanted: list[tuple[list[Triple], int | None]] = [(cluster, None) for cluster in linked]
         anchors = {term for triple in plain for term in (triple.subject, triple.object)}
         for triple in block.triples:
             if not isinstance(triple.predicate, Path):
                 continue
-            whole.update(_path_columns(triple.predicate))
+            whole.update(columns_of(triple.predicate))
             ends = [triple.subject, triple.object]
             operators = {node.operator for node in tree.walk(triple.predicate) if isinstance(node, Path)}
             if is_plain(triple) or not operators & {"*", "?"} or anchors.intersection(ends):

@@ -1,6 +1,6 @@
 """A parsed query."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 
@@ -172,3 +172,14 @@ def steps(start: Var | Const, path: Var | Const | Path, end: Var | Const, fresh:
         stops = [start, *(next(fresh) for _ in path.parts[1:]), end]
         return [step for at, part in enumerate(path.parts) for step in steps(stops[at], part, stops[at + 1], fresh)]
     return [Triple(start, path, end)]
+
+
+def clusters(triples: Sequence[Triple], links: Set[Node]) -> list[list[Triple]]:
+    """The patterns, in groups that are connected through the given terms."""
+    found: list[tuple[set[Node], list[Triple]]] = []
+    for triple in triples:
+        terms: set[Node] = {term for term in (triple.subject, triple.predicate, triple.object) if term in links}
+        linked = [cluster for cluster in found if cluster[0] & terms]
+        merged = terms.union(*(own for own, _ in linked)), [*(t for _, own in linked for t in own), triple]
+        found = [*(cluster for cluster in found if cluster not in linked), merged]
+    return [own for _, own in found]

@@ -214,7 +214,7 @@ class Generator:
             keys = list(names)
             if self.chance(0.2):
                 head.append(self.variable(selected, "any"))
-                keys.append(f"({self.expression(scope, 'any')} AS {head[-1]})")
+                keys.append(f"(COALESCE({self.expression(scope, 'any')}) AS {head[-1]})")
             for _ in range(rng.choice([1, 2])):
                 call, sort = self.aggregate(scope, outermost)
                 head.append(f"({call} AS {self.variable(selected, sort)})")

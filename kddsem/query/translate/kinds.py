@@ -34,7 +34,14 @@ def object_kinds(column: Column) -> frozenset[str]:
     return _KINDS[column.term]
 
 
+#: For each kind of node, the column that gives every node of that kind its class.
+CLASS_COLUMNS = {subject_kind(column): column for column in COLUMNS if column.constant}
+
+
 def columns_of(predicate: Var | Const | Path) -> list[Column]:
+    """Every column that a predicate, or any step of a path, can read."""
+    if isinstance(predicate, Path) and predicate.operator != "!":
+        return [column for part in predicate.parts for column in columns_of(part)]
     if isinstance(predicate, Const):
         return _BY_PROPERTY.get(predicate.text, [])
     excluded = predicate.parts if isinstance(predicate, Path) else ()

@@ -5,27 +5,44 @@ from dataclasses import replace
 
 from kddsem.model.columns import COLUMNS
 from kddsem.query import tree
+from kddsem.query.translate import locality
 from kddsem.query.translate.constants import constant
-from kddsem.query.translate.kinds import Known, is_plain, narrow, object_kinds, subject_kind
+from kddsem.query.translate.kinds import CLASS_COLUMNS, Known, columns_of, is_plain, narrow, object_kinds, subject_kind
 from kddsem.query.translate.table import Context, Shape, Table, nothing, union
 from kddsem.query.translate.triples import add_triples, match
 from kddsem.query.tree import Const, Path, Triple, Var
-from kddsem.query.values import NODE, Value, either, from_column, same_term
+from kddsem.query.values import NODE, either, from_column, same_term
 
 _START, _END = "_:start", "_:end"
-#: For each kind of node, the column that gives every node of that kind its class.
-_CLASSES = {subject_kind(column): column for column in COLUMNS if column.constant}
 
 
 def add_block(table: Table, triples: Sequence[Triple], known: Known) -> None:
+    """A repeat starts from the solutions so far, so patterns that only it connects to them must come after it."""
     plain = [triple for triple in triples if is_plain(triple)]
-    add_triples(table, plain, known)
+    paths = [triple for triple in triples if not is_plain(triple)]
     known = narrow(plain, known)[0]
-    waiting = [triple for triple in triples if not is_plain(triple)]
-    while waiting and not table.empty:
-        triple = max(waiting, key=lambda triple: max(_anchor(table, triple.subject), _anchor(table, triple.object)))
-        waiting.remove(triple)
-        _add_path(table, triple, known)
+    waiting = tree.clusters(plain, {Var(name) for name in tree.mentioned(tuple(plain))}) if paths else [plain]
+
+    def add(cluster: list[Triple]) -> None:
+        waiting.remove(cluster)
+        add_triples(table, cluster, known)
+
+    while paths and not table.empty:
+        for cluster in [own for own in waiting if tree.mentioned(tuple(own)) & table.bindings.keys()]:
+            add(cluster)
+        path = max(paths, key=lambda triple: (_anchor(table, triple.subject), _anchor(table, triple.object)).count(1))
+        beside = [own for own in waiting if tree.mentioned(tuple(own)) & tree.mentioned(path)]
+        if beside and 1 not in (_anchor(table, path.subject), _anchor(table, path.object)):
+            add(max(beside, key=_selectivity))
+        paths.remove(path)
+        _add_path(table, path, known)
+    add_triples(table, [triple for cluster in waiting for triple in cluster], known)
+
+
+def _selectivity(triples: list[Triple]) -> tuple[bool, int]:
+    """A guess: patterns that name a subject or a literal find the fewest rows."""
+    named = any(isinstance(t.subject, Const) or (isinstance(t.object, Const) and t.object.datatype) for t in triples)
+    return named, sum(isinstance(triple.object, Const) for triple in triples)
 
 
 def _anchor(table: Table, term: Var | Const) -> int:
@@ -44,7 +61,9 @@ def _add_path(table: Table, triple: Triple, known: Known) -> None:
         if _anchor(table, end) > _anchor(table, start):
             start, step, end = end, Path("^", (step,)), start
         seeds = _seeds(table, start, end, known, path.operator != "+")
-        pairs = _repeat(table.context, seeds, _pairs(table.context, [step], {}), path.operator)
+        with locality.around(table.context, seeds if all(map(locality.is_link, columns_of(step))) else None, _START):
+            edges = _pairs(table.context, [step], {})
+        pairs = _repeat(table.context, seeds, edges, path.operator)
     table.sources += pairs.sources
     table.conditions += pairs.conditions
     if not pairs.empty:
@@ -53,10 +72,13 @@ def _add_path(table: Table, triple: Triple, known: Known) -> None:
 
 
 def _pairs(context: Context, paths: Sequence[Path | Const], known: Known) -> Table:
-    """The ends of each match of any of the paths."""
+    """The ends of each match of any of the paths, with repeats."""
     start, end, branches = context.variable(), context.variable(), []
     ends: Known = {own: known[Var(name)] for own, name in ((start, _START), (end, _END)) if Var(name) in known}
     for path in paths:
+        if isinstance(path, Path) and path.operator == "|":
+            branches.append(_pairs(context, path.parts, known))
+            continue
         branch = Table(context)
         add_block(branch, tree.steps(start, path, end, iter(context.variable, None)), ends)
         branches.append(replace(branch, bindings={_START: branch.get(start.name), _END: branch.get(end.name)}))
@@ -88,7 +110,7 @@ def _terms(context: Context, term: Var | Const, kinds: frozenset[str] | None) ->
     branches = []
     for column in COLUMNS:
         ends = []
-        if column.constant or subject_kind(column) not in _CLASSES:
+        if column.constant or subject_kind(column) not in CLASS_COLUMNS:
             ends.append((column.relation.subject, "id"))
         if column.dangles or not all(kind.startswith(NODE) for kind in object_kinds(column)):
             ends.append((column.term, column.sql))
@@ -119,7 +141,7 @@ def _repeat(context: Context, seeds: Table | None, edges: Table, operator: str) 
     base = parts[0] if parts else once
     if base.empty:
         return nothing(context)
-    reachable: Value = either([base.get(_END), edges.get(_END)], certain=True)
+    reachable = either([base.get(_END), edges.get(_END)], certain=True)
     shape = Shape.of([replace(base, bindings={_START: base.get(_START), _END: reachable})], [_START, _END])
     name = context.fresh("path")
     further = _follow(shape.read(name), edges)

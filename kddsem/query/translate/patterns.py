@@ -108,7 +108,7 @@ def _optional(table: Table, group: Group) -> None:
     outer = {name for name in table.bindings if not right.get(name).certain}
     joint = [expression for expression in group.filters if tree.mentioned(expression) & outer]
     _filter(right, [expression for expression in group.filters if expression not in joint])
-    right = right.nested()
+    right = right.opaque()
     pair = Table(table.context, bindings=dict(table.bindings))
     for name, value in right.bindings.items():
         pair.bind(name, value)
@@ -185,6 +185,8 @@ def _grouped(table: Table, query: tree.Select) -> Table:
     if sorted_input and any(call.name == "GROUP_CONCAT" for call in calls):
         raise UnsupportedError("GROUP_CONCAT over an ordered sub-select")
     for key in query.keys:
+        if isinstance(key.expression, tree.Var) and key.expression != key.variable:
+            raise UnsupportedError("renaming a variable in GROUP BY")
         _extend(table, key)
     arguments: dict[tree.Aggregate, list[Value]] = {}
     for call in calls:

@@ -9,7 +9,7 @@ from kddsem.model.columns import Relation
 from kddsem.query.graph import rows_of
 from kddsem.query.sql import FALSE, NULL, TRUE, all_of, any_of, negate
 from kddsem.query.tree import Const, Var
-from kddsem.query.values import UNBOUND, Value, either, same_term, value_of
+from kddsem.query.values import UNBOUND, Value, either, same_term, sql_type, value_of
 
 
 class Context:
@@ -64,6 +64,8 @@ class Table:
     bindings: dict[str, Value] = field(default_factory=dict)
     #: The scans of keyed relations, by their subject.
     scans: dict[tuple[Var | Const, Relation], Scan] = field(default_factory=dict)
+    #: For a node, a scan whose rows are in that node's register.
+    owners: dict[Var | Const, Scan] = field(default_factory=dict)
 
     @property
     def empty(self) -> bool:
@@ -116,6 +118,17 @@ class Table:
     def nested(self, names: Iterable[str] | None = None, *, distinct: bool = False) -> "Table":
         """The same solutions as one subquery, in which every value is a plain column."""
         return union(self.context, [self], names, distinct=distinct)
+
+    def opaque(self) -> "Table":
+        """As `nested`, for the right of a left join. A second branch, with no rows, hides the number of rows.
+
+        Where DuckDB 2.0 can tell that the right is empty, it counts the join as empty too and drops a LIMIT above it.
+        """
+        if self.empty:
+            return nothing(self.context)
+        shape = Shape.of([self], self.bindings)
+        none = [f"unnest([]::{sql_type(kind)}[])" for value in shape.values.values() for kind in value.kinds]
+        return shape.read(f"({self.select(shape.row(self))}\nUNION ALL SELECT {', '.join(none) or 'unnest([])'})")
 
     def become(self, other: "Table") -> None:
         vars(self).update(vars(other))

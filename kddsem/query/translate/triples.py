@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 
-from kddsem.model.columns import Column, Relation
+from kddsem.model.columns import REGISTER, Column, Relation, Term
 from kddsem.query.graph import by_relation
 from kddsem.query.sql import FALSE, quote
+from kddsem.query.translate import locality
 from kddsem.query.translate.constants import constant
 from kddsem.query.translate.kinds import Known, narrow, subject_kind
 from kddsem.query.translate.table import Scan, Table, union
 from kddsem.query.tree import Const, Triple, Var
 from kddsem.query.values import Value, from_column, same_term
-
-#: A union of more relations than this is limited to the subjects found so far, before it is joined to them.
-_WIDE = 4
 
 
 def certain_kinds(table: Table) -> Known:
@@ -33,26 +31,30 @@ def add_triples(table: Table, triples: Sequence[Triple], known: Known) -> None:
         table.require(FALSE)
         return
     patterns = list(zip(triples, found, strict=True))
-    stars: dict[Var | Const, list[tuple[Triple, list[Column]]]] = {}
-    for triple, columns in sorted(patterns, key=lambda pattern: isinstance(pattern[0].predicate, Var)):
+    stars: dict[tuple[bool, Var | Const], list[tuple[Triple, list[Column]]]] = {}
+    for triple, columns in sorted(patterns, key=lambda pattern: not isinstance(pattern[0].predicate, Const)):
         if not _implied(triple, columns, patterns):
-            stars.setdefault(triple.subject, []).append((triple, columns))
-    for subject, star in stars.items():
-        if len(known[subject]) == 1:
-            for triple, columns in star:
-                _add(table, triple, columns)
-            continue
-        seeds = _seeds(table, subject, [column for _, columns in star for column in columns if _open(star)])
-        branches = []
-        for kind in sorted(known[subject]):
-            branches.append(Table(table.context))
-            for triple, columns in star:
-                _add(branches[-1], triple, [column for column in columns if subject_kind(column) == kind], seeds)
+            stars.setdefault((not isinstance(triple.predicate, Const), triple.subject), []).append((triple, columns))
+    for (any_property, subject), star in stars.items():
+        # Every property of a subject is a wide union, which is worth limiting to the subjects found so far.
+        name = subject.name if any_property and isinstance(subject, Var) else ""
+        with locality.around(table.context, table.keep() if table.get(name).certain else None, name):
+            _add_star(table, star, sorted(known[subject]))
+
+
+def _add_star(table: Table, star: list[tuple[Triple, list[Column]]], kinds: list[str]) -> None:
+    """Add patterns on one subject, which can have any of the kinds."""
+    branches = [table] if len(kinds) == 1 else [Table(table.context) for _ in kinds]
+    for kind, branch in zip(kinds, branches, strict=True):
+        for triple, columns in star:
+            relations = list(by_relation(column for column in columns if subject_kind(column) == kind).values())
+            parts = [branch] if len(relations) == 1 else [Table(table.context) for _ in relations]
+            for part, own in zip(parts, relations, strict=True):
+                _from_relation(part, triple, own)
+            if len(parts) != 1:
+                branch.join(union(table.context, parts))
+    if len(branches) != 1:
         table.join(union(table.context, branches))
-
-
-def _open(star: list[tuple[Triple, list[Column]]]) -> bool:
-    return any(not isinstance(triple.predicate, Const) for triple, _ in star)
 
 
 def _implied(triple: Triple, columns: list[Column], patterns: list[tuple[Triple, list[Column]]]) -> bool:
@@ -69,57 +71,44 @@ def _implied(triple: Triple, columns: list[Column], patterns: list[tuple[Triple,
     )
 
 
-def _seeds(table: Table, subject: Var | Const, columns: list[Column]) -> Table | None:
-    """The solutions so far, if a wide union should be limited to their subjects."""
-    bound = isinstance(subject, Var) and table.get(subject.name).certain
-    return table.keep() if bound and len(by_relation(columns)) > _WIDE else None
-
-
-def _add(table: Table, triple: Triple, columns: list[Column], seeds: Table | None = None) -> None:
-    """Add a pattern whose columns all have one kind of subject."""
-    relations = by_relation(columns)
-    if len(relations) == 1:
-        _from_relation(table, triple, columns, seeds)
-        return
-    seeds = seeds or _seeds(table, triple.subject, columns)
-    branches = [Table(table.context) for _ in relations]
-    for branch, own in zip(branches, relations.values(), strict=True):
-        _from_relation(branch, triple, own, seeds)
-    table.join(union(table.context, branches))
-
-
-def _scan(table: Table, subject: Var | Const, relation: Relation, seeds: Table | None) -> Scan:
+def _scan(table: Table, subject: Var | Const, relation: Relation) -> Scan:
     if scan := table.scans.get((subject, relation)):
         return scan
     scan = table.scan(relation)
-    value = from_column(relation.subject, scan.column("id"))
-    match(table, subject, value)
-    if seeds and isinstance(subject, Var):
-        (kind,) = value.kinds
-        scan.conditions.append(f"id IN ({seeds.select([seeds.get(subject.name).typed(kind)])})")
+    match(table, subject, from_column(relation.subject, scan.column("id")))
+    if relation.personal:
+        _share_register(table, subject, relation.subject, scan)
     if relation.keyed:
         table.scans[subject, relation] = scan
     return scan
 
 
-def _from_relation(table: Table, triple: Triple, columns: list[Column], seeds: Table | None) -> None:
+def _share_register(table: Table, node: Var | Const, term: Term, scan: Scan) -> None:
+    """Rows that meet at a node have one register. Saying so lets a join on one patient skip the rows of others."""
+    if term != REGISTER and (owner := table.owners.setdefault(node, scan)) is not scan:
+        table.require(f"({owner.column('register')} = {scan.column('register')})")
+
+
+def _from_relation(table: Table, triple: Triple, columns: list[Column]) -> None:
     column, wanted = columns[0], triple.object
     predicate = quote(column.property)
     if len(columns) > 1:
-        predicate, value = _unpivot(table, _scan(table, triple.subject, column.relation, seeds), columns)
+        predicate, value = _unpivot(table, _scan(table, triple.subject, column.relation), columns)
         match(table, wanted, value)
     elif column.shortcut and isinstance(wanted, Const):
-        scan = _scan(table, triple.subject, column.shortcut[0], seeds)
+        scan = _scan(table, triple.subject, column.shortcut[0])
         condition = column.shortcut[1].format(quote(wanted.text))
         if any(source is scan for source, _ in table.sources):
             scan.conditions.append(condition)
         else:  # the scan is borrowed by an OPTIONAL or EXISTS, which must not drop its rows
             table.require(scan.column(condition))
     else:
-        scan = _scan(table, triple.subject, column.relation, seeds)
+        scan = _scan(table, triple.subject, column.relation)
         if not column.constant:
             table.require(f"({scan.column(column.sql)} IS NOT NULL)")
             match(table, wanted, from_column(column.term, scan.column(column.sql)))
+            if locality.is_link(column):
+                _share_register(table, wanted, column.term, scan)
         elif isinstance(wanted, Var):
             match(table, wanted, from_column(column.term, quote(column.constant)))
     if isinstance(triple.predicate, Var):

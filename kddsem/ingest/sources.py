@@ -107,7 +107,7 @@ class _Unpacker:
         members: dict[str, Source] = {}
         with zipfile.ZipFile(source.local) as archive:
             if "[Content_Types].xml" in archive.namelist():
-                raise InputError("it is an Office document", "Save its data as XML or JSON.")
+                raise InputError("it is an Office document", "Save its data as XLSX, CSV, XML or JSON.")
             if sum(entry.file_size for entry in archive.infolist()) > self._room:
                 raise self._too_large()
             for entry in (entry for entry in archive.infolist() if not entry.is_dir()):

@@ -6,7 +6,7 @@ from pathlib import Path
 from lxml import etree
 
 from kddsem.model.errors import InputError
-from kddsem.readers import batch
+from kddsem.readers import batch, table
 from kddsem.readers.batch import WHOLE, Batch, Part
 from kddsem.readers.json import read_json, split_json
 from kddsem.readers.syntax import traits_of
@@ -14,12 +14,16 @@ from kddsem.readers.xml import opening_of, read_xml, split_xml
 
 __all__ = ["WHOLE", "Batch", "Part", "opening", "read", "read_batch", "split", "traits_of"]
 
-_READERS = {"Xml": read_xml, "Json": read_json}
+_READERS = {"Xml": read_xml, "Json": read_json, "Text": table.read_text, "Xlsx": table.read_xlsx}
 
 
 def split(path: Path, syntax: str, record: str | None = None) -> list[Part]:
     """The parts of a file that can be read apart. `record` is the path of an XML format's independent records."""
+    if syntax == "Xlsx":
+        return table.split_xlsx(path)
     if path.stat().st_size > batch.PART_BYTES:
+        if syntax == "Text":
+            return table.split_text(path)
         if syntax == "Json":
             return split_json(path)
         if syntax == "Xml" and record:
@@ -29,13 +33,15 @@ def split(path: Path, syntax: str, record: str | None = None) -> list[Part]:
 
 def read_batch(path: Path, syntax: str, part: Part = WHOLE) -> Batch:
     if syntax not in _READERS:
-        raise InputError("it is neither XML nor JSON", "Export the data in one of those.")
+        raise InputError("it is not XML, JSON or a table", "Export the data in one of those.")
     return _READERS[syntax](path, part)
 
 
 def read(path: Path) -> Iterator[Batch]:
     """The records of a file, a batch at a time."""
-    syntax = traits_of(path)[0]
+    syntax, *kinds = traits_of(path)
+    if syntax == "Text" and "Table" not in kinds:
+        raise InputError("it is text, but no table", "Give it a row of column names, and commas or tabs between cells.")
     for part in split(path, syntax):
         yield read_batch(path, syntax, part)
 
@@ -44,4 +50,6 @@ def opening(path: Path, syntax: str) -> etree._Element | None:
     """The root of a file with at least its first elements, or None if its syntax has no reader."""
     if syntax == "Xml":
         return opening_of(path)
+    if syntax in ("Text", "Xlsx"):
+        return table.opening_of(path, syntax) if "Table" in traits_of(path) else None
     return read_batch(path, syntax, split(path, syntax)[0]).root if syntax in _READERS else None

@@ -4,6 +4,10 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from kddsem.readers.table_layout import header_of
+from kddsem.readers.table_text import ascii_of, sample, separator_of
+from kddsem.readers.table_xlsx import is_workbook
+
 _HEAD_BYTES = 1 << 16
 _ARCHIVES = {b"\x1f\x8b": "Gzip", b"PK\x03\x04": "Zip", b"PK\x05\x06": "Zip"}
 _MAGIC = {
@@ -14,7 +18,7 @@ _MAGIC = {
 _XML = re.compile(rb"\s*<[?!A-Za-z_\x80-\xff]")
 _JSON = re.compile(rb'\s*(\{\s*(["}]|$)|\[\s*([\[{"\]]|$))')
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
-_SEPARATOR = re.compile(rb"(?<=\S)[,;|](?=\S)|\t")
+_SEGMENT = re.compile(rb"\x0b?(MSH|FHS|BHS)\|")  # HL7 v2 has separators, but no columns
 _WORD = re.compile(rb"""[(\["'*`_]*[A-Za-z\x80-\xff][A-Za-z\x80-\xff'-]*[)\]"'*`_.,;:!?]*""")
 _LOG_LINE = re.compile(rb"^.{0,60}\b(INFO|DEBUG|WARN|WARNING|ERROR|TRACE)\b[\]:]? ")
 
@@ -22,7 +26,8 @@ _LOG_LINE = re.compile(rb"^.{0,60}\b(INFO|DEBUG|WARN|WARNING|ERROR|TRACE)\b[\]:]
 def archive_kind(path: Path) -> str | None:
     with path.open("rb") as file:
         head = file.read(4)
-    return next((name for start, name in _ARCHIVES.items() if head.startswith(start)), None)
+    kind = next((name for start, name in _ARCHIVES.items() if head.startswith(start)), None)
+    return None if kind == "Zip" and is_workbook(path) else kind
 
 
 def traits_of(path: Path) -> tuple[str, ...]:
@@ -31,6 +36,8 @@ def traits_of(path: Path) -> tuple[str, ...]:
         head = file.read(_HEAD_BYTES)
     if magic := next((name for start, name in _MAGIC.items() if head.startswith(start)), None):
         return (magic,)
+    if head.startswith(b"PK") and is_workbook(path):
+        return ("Xlsx", "Table")
     # Without byte-order marks and zero bytes, the ASCII of any encoding reads alike.
     head = head.lstrip(b"\xef\xbb\xbf\xff\xfe\0").replace(b"\0", b"")
     if not head.strip():
@@ -48,8 +55,28 @@ def _kind_of_text(head: bytes) -> tuple[str, ...]:
     lines = [line.strip() for line in head.splitlines()[:200] if line.strip()]
     if sum(bool(_LOG_LINE.match(line)) for line in lines) * 2 > len(lines):
         return ("Log",)
-    separators, rows = Counter(len(_SEPARATOR.findall(line)) for line in lines).most_common(1)[0]
-    if separators and rows * 2 >= len(lines):
+    if _SEGMENT.match(head):
+        return ()
+    if _is_table(ascii_of(head)):
         return ("Table",)
     tokens = [token for line in lines for token in line.split() if token.strip(b"#*-=|:`>")]
     return ("Prose",) if sum(bool(_WORD.fullmatch(token)) for token in tokens) * 2 > len(tokens) else ()
+
+
+def _is_table(text: str) -> bool:
+    """Whether a header of short names has rows below it. Prose has commas too, but a space after each."""
+    separator = separator_of(text)
+    rows = sample(text, separator)
+    if (place := header_of(rows)) is None:
+        return False
+    header, wide = rows[place], Counter(len(cells) for cells in rows[place:] if len(cells) > 1)
+    width, alike = wide.most_common(1)[0]
+    if wide.total() * 2 < len(rows) - place or wide.total() * 5 < len(rows) or re.search("[\x01-\x08]", text):
+        return False
+    if separator == "|" and any(re.fullmatch(r"[-:\s]{3,}", "".join(cells)) for cells in rows) and place:
+        return False  # a table inside a Markdown page
+    tight = len(re.findall(rf"\S{re.escape(separator)}\S", text))
+    if tight >= wide.total() and (alike > 1 or wide.total() > 2 or len(rows) == 1):
+        return True
+    short = sum(len(cell.split()) for cell in header) <= 3 * len(header) and not header[-1].endswith(".")
+    return short and width > 2 and alike > 1 and alike * 5 >= wide.total() * 4 and alike * 2 >= len(rows)

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path, PurePath
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from lxml import etree
 
@@ -37,12 +38,12 @@ class _Given(etree.Resolver):
         self._files = files
 
     def resolve(self, url: str, _public: str, context: Any) -> Any:  # type: ignore[override]
-        wanted = [os.path.normpath(spelling.removeprefix("file://")) for spelling in (url, unquote(url))]
+        wanted = [os.path.normpath(url2pathname(urlsplit(url).path)), url]
         if url.startswith(("http:", "https:")):
             wanted = [name for name in self._files if PurePath(name).name == url.rpartition("/")[2]]
         name = next((name for name in wanted if name in self._files), None)
         text = self._files[name].read_bytes() if name else b"<refused/>"
-        return self.resolve_string(text, context, base_url=name)
+        return self.resolve_string(text, context, base_url=name and Path(name).as_uri())
 
 
 @lru_cache(maxsize=16)
@@ -50,7 +51,7 @@ def _compiled(schema: Schema) -> etree.XMLSchema | None:
     files, parser = dict(schema.files), etree.XMLParser(**SAFE)
     parser.resolvers.add(_Given(files))
     try:
-        return etree.XMLSchema(etree.fromstring(files[schema.path].read_bytes(), parser, base_url=schema.path))
+        return etree.XMLSchema(etree.fromstring(files[schema.path].read_bytes(), parser, base_url=Path(schema.path).as_uri()))
     except (etree.XMLSchemaParseError, etree.XMLSyntaxError):
         return None
 

@@ -45,6 +45,11 @@ class Reading:
             self._note(node, "mapped")
         return ""
 
+    def withhold(self, _context: Any, nodes: Any) -> str:
+        for node in nodes if isinstance(nodes, list) else ():
+            self._note(node, "withheld")
+        return ""
+
     def reject(self, context: Any, nodes: Any, reason: Any) -> str:
         if isinstance(nodes, list) and nodes:
             for node in nodes:

@@ -19,7 +19,6 @@ SAFE: dict[str, Any] = {
     "huge_tree": True,
     "remove_comments": True,
     "remove_pis": True,
-    "collect_ids": False,
 }
 _LAST_COUNTED_LINE = 65_535
 _START_TAG = re.compile(rb"""<([^\s/>]+)(?:[^>"']|"[^"]*"|'[^']*')*>""")

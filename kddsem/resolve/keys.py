@@ -3,6 +3,11 @@
 from kddsem.model.systems import UUID
 
 
+def each_key(column: str) -> str:
+    """A row for each key in a column that has spaces between them."""
+    return f"nullif(unnest(string_split({column}, ' ')), '') AS key"
+
+
 def _places(rows: str, *, wanted: bool) -> str:
     """Each key with the places that it is looked for in, nearest first. A UUID needs no place."""
     outside_bundles = "true" if wanted else "r.bundle IS NULL"
@@ -26,12 +31,12 @@ def look_up(wanted: str, offered: str) -> str:
     `wanted` has id, file, bundle and key; `offered` has target, file, bundle and keys. The nearest place that holds
     the key decides, and the answer is certain if it holds one target for it.
     """
-    each_key = f"(SELECT target, file, bundle, unnest(string_split(keys, ' ')) AS key FROM {offered})"
+    offers = f"(SELECT target, file, bundle, {each_key('keys')} FROM {offered})"
     return f"""
         SELECT w.id, arg_min(o.target, w.distance) AS target, arg_min(o.certain, w.distance) AS certain
         FROM {_places(wanted, wanted=True)} w
         JOIN (
             SELECT place, min(target) AS target, min(target) = max(target) AS certain
-            FROM {_places(each_key, wanted=False)} GROUP BY place
+            FROM {_places(offers, wanted=False)} GROUP BY place
         ) o USING (place)
         GROUP BY w.id"""

@@ -1,20 +1,21 @@
 """Moves rows between Python and the database in bulk."""
 
+import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from kddsem.store.database import Connection
 
+_AT_ONCE = 100_000
+
 
 def insert(db: Connection, table: str, rows: Sequence[Sequence[Any]]) -> None:
     """Add rows that give a value for each column of the table."""
-    if rows:
-        import pyarrow as pa
-
-        columns = [pa.array(column) for column in zip(*rows, strict=True)]
-        db.register("incoming", pa.table(columns, names=[f"c{n}" for n in range(len(columns))]))
-        db.execute(f"INSERT INTO {table} FROM incoming")
-        db.unregister("incoming")
+    types = db.sql(f"FROM {table}").types if rows else []
+    values = ", ".join(f"unnest(from_json(${place}, '[\"{kind}\"]'))" for place, kind in enumerate(types, 1))
+    for start in range(0, len(rows), _AT_ONCE):
+        columns = zip(*rows[start : start + _AT_ONCE], strict=True)
+        db.execute(f"INSERT INTO {table} SELECT {values}", [json.dumps(column) for column in columns])
 
 
 def stage(db: Connection, table: str, columns: str, rows: Sequence[Sequence[Any]] = ()) -> None:

@@ -104,7 +104,7 @@
         </xsl:when>
         <xsl:when test="contains($value/@xsi:type, 'TEL') or $value/h:family or $value/h:streetAddressLine
             or $value/h:city">
-          <text absentReason="masked"><xsl:call-template name="observed"/></text>
+          <text absentReason="masked{k:withhold($value | $value/@value)}"><xsl:call-template name="observed"/></text>
         </xsl:when>
         <xsl:when test="($value/@value or $value/h:translation/@value) and not($value/@code)">
           <quantity value="{k:take($value/@value | $value/h:translation/@value)}" unit="{m:unit($value)}">
@@ -186,7 +186,7 @@
     <xsl:variable name="worded" select="$value[normalize-space(text()[normalize-space()]) or h:reference]"/>
     <xsl:choose>
       <xsl:when test="$worded and m:asks-for-personal(m:codes(h:code), h:code/@displayName)">
-        <text absentReason="masked"><xsl:call-template name="observed"/></text>
+        <text absentReason="masked{k:withhold($value | $value/@value)}"><xsl:call-template name="observed"/></text>
       </xsl:when>
       <xsl:otherwise>
         <xsl:variable name="text" select="m:words($worded, true())"/>

@@ -200,7 +200,9 @@
   <xsl:template match="f:valueString" mode="value">
     <xsl:for-each select="..">
       <xsl:choose>
-        <xsl:when test="m:is-personal()"><xsl:attribute name="absentReason">masked</xsl:attribute></xsl:when>
+        <xsl:when test="m:is-personal()">
+          <xsl:attribute name="absentReason">masked<xsl:value-of select="k:withhold(f:valueString/@value)"/></xsl:attribute>
+        </xsl:when>
         <xsl:otherwise>
           <xsl:attribute name="text"><xsl:value-of select="m:text(f:valueString/@value)"/></xsl:attribute>
         </xsl:otherwise>

@@ -1,5 +1,6 @@
 """Chooses the route of a query and runs it."""
 
+import contextlib
 import functools
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -85,7 +86,8 @@ def run_on_oxigraph(
     def sources(deadline: Deadline) -> Generator[str]:
         parts = touched.parts(query, scope)
         triples = (encoded(batch) for line, source in parts for batch in batches(db, [line], source, deadline))
-        return fallback.sources(text, variables, triples, deadline)
+        with contextlib.closing(triples):
+            yield from fallback.sources(text, variables, triples, deadline)
 
     values = [Value({TEXT: f"t{at}"}) for at in range(len(variables))]
     return Result(form, "oxigraph", variables, db, values, sources, timeout)

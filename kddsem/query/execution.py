@@ -64,6 +64,8 @@ def guarded(db: duckdb.DuckDBPyConnection, deadline: Deadline) -> Iterator[None]
         except duckdb.OutOfMemoryException as error:
             advice = "Check that its patterns share variables, or narrow it."
             raise UsageError(f"The query ran out of memory. {advice}") from error
+        except duckdb.OutOfRangeException as error:
+            raise UsageError("A sum of exact numbers in the query is too large. Cast them to xsd:double.") from error
         except RuntimeError as error:
             if str(error) == "Query interrupted":  # how DuckDB reports Ctrl-C
                 raise KeyboardInterrupt from None

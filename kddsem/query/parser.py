@@ -9,7 +9,7 @@ from kddsem.query import tree
 from kddsem.query.tokens import Reader
 from kddsem.query.tree import Bind, Call, Const, Expression, Group, Path, Query, Select, Triple, Triples, Var
 
-_AGGREGATES = ("COUNT", "SUM", "AVG", "MIN", "MAX", "SAMPLE", "GROUP_CONCAT")
+AGGREGATES = ("COUNT", "SUM", "AVG", "MIN", "MAX", "SAMPLE", "GROUP_CONCAT")
 _AFTER_CONDITIONS = ("HAVING", "ORDER", "LIMIT", "OFFSET", "VALUES", "}")
 
 
@@ -243,6 +243,8 @@ class _Parser(Reader):
 
     def comparison(self) -> Expression:
         left = self.sum()
+        if self.next.kind == "iri":
+            self.reread_as_operator()
         if operator := self.accept("=", "!=", "<", ">", "<=", ">="):
             return Call(operator, (left, self.sum()))
         negated = self.accept("NOT")
@@ -279,7 +281,7 @@ class _Parser(Reader):
             return Call("!", (self.primary(),))
         if self.accept("EXISTS"):
             return tree.Exists(self.group())
-        if name := self.accept(*_AGGREGATES):
+        if name := self.accept(*AGGREGATES):
             return self.aggregate(name)
         if self.next.word.isidentifier() and self.next.word not in ("TRUE", "FALSE"):
             return Call(self.take().word, self.arguments())

@@ -8,11 +8,16 @@ import pyoxigraph
 
 from kddsem.model.errors import UsageError
 from kddsem.model.namespaces import PREFIXES
-from kddsem.query.tokens import Token, tokenise
+from kddsem.query import tree
+from kddsem.query.parser import AGGREGATES, parse
+from kddsem.query.sql import UnsupportedError
+from kddsem.query.tokens import Token, UnexpectedError, tokenise
 
-#: pyoxigraph's parser recurses on brackets, and ends the process when it runs out of stack.
-MAX_DEPTH = 100
+#: pyoxigraph's parser recurses on brackets and on chains, and ends the process when it runs out of stack.
+MAX_DEPTH, MAX_CHAIN = 100, 1000
 
+_LINKS = ("*", "/", "!", "|", "||", "&&", "UNION", "OPTIONAL", "MINUS", "BIND", "FILTER")
+_LONGEST_KEYWORD = len("ENCODE_FOR_URI")
 _UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH")
 _FORMS = ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")
 _OUTSIDE = {
@@ -21,9 +26,8 @@ _OUTSIDE = {
 }
 _HINTS = {
     "variable that is unbound": "a selected variable is neither grouped nor aggregated. Add it to GROUP BY, or wrap "
-    "it in an aggregate such as SAMPLE.",
+    "it in an aggregate such as SAMPLE. A condition on an aggregate belongs in HAVING.",
     "overrides an existing variable": "AS names a variable that is already in use. Choose a new name.",
-    "overriding an existing variable": "BIND names a variable that is already in use. Choose a new name.",
     "Duplicated variable": "a variable is selected twice. Select it once.",
     "SELECT * is not authorized": "SELECT * cannot be used with grouping. List the variables.",
 }
@@ -33,8 +37,8 @@ def check(text: str) -> None:
     """Raise UsageError unless the text is a valid query that reads only the default graph."""
     if broken := re.search("[\ud800-\udfff]", text):
         raise _error(text, broken.start(), "the query is not valid Unicode. Save it as UTF-8.")
-    if sum(map(text.count, "({[")) > MAX_DEPTH:
-        _check_depth(text)
+    if len(text) > MAX_CHAIN or sum(map(text.count, "({[")) > MAX_DEPTH:
+        _check_size(text)
     if complaint := _complaint(text):
         raise _diagnose(text, complaint)
     for keyword, message in _OUTSIDE.items():
@@ -47,22 +51,38 @@ def check(text: str) -> None:
 
 
 def _complaint(text: str) -> str:
-    """What pyoxigraph finds wrong. Substituting a variable that the query lacks stops it before it runs anything."""
-    absent = pyoxigraph.Variable("v" + "_" * max(map(len, re.findall("_+", text)), default=0) + "_")
+    """What pyoxigraph finds wrong, if anything.
+
+    It has no call that only parses. Two options that clash stop it after parsing, before it optimises or runs anything.
+    """
     try:
-        with contextlib.suppress(RuntimeError):
-            pyoxigraph.Store().query(text, prefixes=PREFIXES, substitutions={absent: pyoxigraph.Literal("")})
+        with contextlib.suppress(ValueError):
+            pyoxigraph.Store().query(
+                text, prefixes=PREFIXES, use_default_graph_as_union=True, default_graph=pyoxigraph.DefaultGraph()
+            )
     except SyntaxError as error:
         return str(error)
     return ""
 
 
-def _check_depth(text: str) -> None:
-    depth = 0
+def _check_size(text: str) -> None:
+    opened: list[str] = []
+    chains = [0]
     for token in tokenise(text):
-        depth += (token.word in ("(", "{", "[")) - (token.word in (")", "}", "]"))
-        if depth > MAX_DEPTH:
+        if token.word in ("(", "{", "["):
+            opened.append(token.word)
+            chains.append(0)
+        elif token.word in (")", "}", "]") and opened:
+            del opened[-1], chains[-1]
+        elif token.word == ",":
+            chains[-1] = 0
+        elif token.word in _LINKS or (token.word in ("+", "-") and opened[-1:] == ["("]):
+            chains[-1] += 1
+        if len(opened) > MAX_DEPTH:
             raise _error(text, token.start, f"brackets nest more than {MAX_DEPTH} deep. Flatten the query.")
+        if sum(chains) > MAX_CHAIN:
+            advice = "List alternatives with VALUES or IN."
+            raise _error(text, token.start, f"more than {MAX_CHAIN} operators or clauses are chained. {advice}")
 
 
 def _position(text: str, complaint: str) -> int:
@@ -87,8 +107,14 @@ def _diagnose(text: str, complaint: str) -> UsageError:
             return _error(text, opening.start if "SELECT" in complaint else at, hint)
     if unclosed := _unclosed(tokens):
         return _error(text, unclosed.start, f"this {unclosed.text} has no partner. Close it or remove it.")
+    if rebound := _rebound(text):
+        places = [b for a, b in itertools.pairwise(tokens) if a.word == "AS" and b.text[1:] == rebound] or tokens
+        return _error(text, places[-1].start, f"BIND names ?{rebound}, which is already in use. Choose a new name.")
+    at = _first_fault(text, at, complaint)
     near = [token for token in tokens if token.start <= at][-1:] or tokens
     advice = "Look here and just before for a misspelt keyword, or a missing term, dot or bracket."
+    if near[0].word in AGGREGATES:
+        advice = f"Give a selected aggregate brackets and a name: ({near[0].word}(?x) AS ?result)."
     return _error(text, near[0].start, f"syntax error near {near[0].text[:40]}. {advice}")
 
 
@@ -104,6 +130,30 @@ def _faulty_name(tokens: list[Token], limit: int) -> tuple[int, str] | None:
             return token.start, f"the prefix {prefix}: is unknown. {advice}"
         elif token.kind == "iri" and ":" not in token.text and not based:
             return token.start, f"{token.text} is not an absolute IRI. Write it in full, or use a prefix."
+    return None
+
+
+def _first_fault(text: str, at: int, complaint: str) -> int:
+    """pyoxigraph reports how far it read, which is past the fault by the length of any keyword that it tried there."""
+    try:
+        parse(text)
+    except UnexpectedError as stop:
+        if at - _LONGEST_KEYWORD <= stop.start <= at:
+            return stop.start
+    except (UnsupportedError, ValueError, RecursionError):
+        pass
+    tried = re.search(r"expected ([A-Z_]+)$", complaint)
+    return at - len(tried[1]) if tried else at
+
+
+def _rebound(text: str) -> str | None:
+    """A variable that a BIND names after its group has bound it."""
+    with contextlib.suppress(UnsupportedError, ValueError, RecursionError):
+        for group in tree.walk(parse(text).select.where):
+            elements = group.elements if isinstance(group, tree.Group) else ()
+            for at, element in enumerate(elements):
+                if isinstance(element, tree.Bind) and element.variable in tree.in_scope(tree.Group(elements[:at])):
+                    return element.variable.name
     return None
 
 

@@ -38,8 +38,7 @@ class Token(NamedTuple):
     word: str
 
 
-def tokenise(text: str) -> Iterator[Token]:
-    at = 0
+def tokenise(text: str, at: int = 0) -> Iterator[Token]:
     while found := _TOKEN.match(text, at):
         kind, at = found.lastgroup or "", found.end()
         yield Token(kind, found[kind], found.start(kind), found[kind].upper() if kind == "word" else "")
@@ -57,10 +56,19 @@ def _unescape(text: str) -> str:
     return _ESCAPE.sub(character, text)
 
 
+class UnexpectedError(UnsupportedError):
+    """The parser cannot go on at a token."""
+
+    def __init__(self, token: Token) -> None:
+        super().__init__(f"the syntax at {token.text or 'the end'}")
+        self.start = token.start
+
+
 class Reader:
-    """A position in the tokens of a query whose syntax is known to be right."""
+    """A position in the tokens of a query."""
 
     def __init__(self, text: str) -> None:
+        self.text = text
         self.tokens = [*tokenise(text), *[Token("end", "", len(text), "")] * 2]
         self.at = 0
         self.prefixes = dict(PREFIXES)
@@ -83,8 +91,14 @@ class Reader:
         if not self.accept(word):
             raise self.unexpected()
 
-    def unexpected(self) -> UnsupportedError:
-        return UnsupportedError(f"the syntax at {self.next.text or 'the end'}")
+    def unexpected(self) -> UnexpectedError:
+        return UnexpectedError(self.next)
+
+    def reread_as_operator(self) -> None:
+        """In `?v<3&&?v>1`, what looks like an IRI starts with a comparison."""
+        start = self.next.start
+        sign = "<=" if self.text.startswith("<=", start) else "<"
+        self.tokens[self.at : -2] = [Token("word", sign, start, sign), *tokenise(self.text, start + len(sign))]
 
     def prologue(self) -> None:
         while self.accept("PREFIX"):

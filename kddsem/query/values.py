@@ -100,7 +100,8 @@ def value_of(kinds: dict[str, str], *, certain: bool = False, finite: bool = Tru
 def either(values: Iterable[Value], *, certain: bool = False) -> Value:
     """The one that is bound, of values that never disagree."""
     parts = list(values)
-    kinds = {kind: first(part.get(kind) for part in parts) for value in parts for kind in value.kinds}
+    possible = dict.fromkeys(kind for part in parts for kind in part.kinds)
+    kinds = {kind: first(part.get(kind) for part in parts) for kind in possible}
     finite, stored = all(part.finite for part in parts), all(part.stored for part in parts)
     return value_of(kinds, certain=certain, finite=finite, stored=stored)
 

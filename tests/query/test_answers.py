@@ -38,6 +38,8 @@ SELECT * { concept:Missing rdfs:subClassOf* ?c }
 SELECT * { VALUES ?c { concept:Missing concept:Kidney } ?c rdfs:subClassOf* ?above }
 SELECT * { ?s ?p ?o }
 SELECT * {}
+SELECT * { ?d kdd:value ?v FILTER(?v<=2.5&&?v>1||?v<0&&?v>-1) }
+SELECT (UCASE(LCASE(STRAFTER(SUBSTR(STR(ROUND(ROUND(ROUND(ROUND(?v)))) / 8), 1), "."))) AS ?x) { ?d kdd:value ?v }
 CONSTRUCT WHERE { ?r kdd:sex ?s }
 CONSTRUCT { ?r rdfs:label "é\n"@fr } { ?r kdd:sex ?s } ORDER BY ?r LIMIT 1
 DESCRIBE <urn:kddsem:datum:000000000000000d> concept:Kidney

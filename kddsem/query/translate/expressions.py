@@ -7,12 +7,12 @@ from kddsem.model.namespaces import XSD, shorten
 from kddsem.query.sql import FALSE, NULL, TRUE, UnsupportedError, all_of, any_of, negate, quote
 from kddsem.query.translate import arithmetic, comparison, constants, regexes
 from kddsem.query.translate.comparison import truth
-from kddsem.query.translate.functions import FUNCTIONS, on_strings
+from kddsem.query.translate.functions import FUNCTIONS, Function, on_strings
 from kddsem.query.tree import Aggregate, Call, Const, Exists, Expression, Group, Var
 from kddsem.query.values import DURATION, UNBOUND, Value, either, value_of
 
-#: Some functions repeat their argument, so deep nesting could make SQL of any size.
-_MAX_LENGTH = 1_000_000
+#: Some operators repeat their operands, so deep nesting could make SQL of any size.
+_LONG, _MAX_LENGTH = 200, 1_000_000
 _MIRRORED = {"=": "=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
 
@@ -70,7 +70,7 @@ class Evaluator:
                 return _match(call.name, self.value(text), rest)
         if call.name not in FUNCTIONS or (call.name.startswith(XSD) and len(call.arguments) != 1):
             raise UnsupportedError(f"the function {shorten(call.name)}")
-        return FUNCTIONS[call.name](*map(self.value, call.arguments))
+        return _apply(FUNCTIONS[call.name], [*map(self.value, call.arguments)])
 
     def _compare(self, operator: str, left: Expression, right: Expression) -> str:
         """Only the value of a constant matters here, so it may be written in ways that no kind keeps."""
@@ -88,6 +88,21 @@ class Evaluator:
             sign = -1 if operator == "-" else 1
             return arithmetic.shift(left, sign * span[0], constants.integer(sign * span[1]))
         return arithmetic.calculate(operator, left, self.value(right))
+
+
+def _apply(function: Function, arguments: list[Value]) -> Value:
+    """Call a function. A long argument that it would repeat is written once, and passed through a lambda."""
+    result = function(*arguments)
+    given = [sql for argument in arguments for sql in argument.kinds.values()]
+    repeated = [sql for sql in given if len(sql) > _LONG and any(own.count(sql) > 1 for own in result.kinds.values())]
+    if not repeated or any("(SELECT " in sql for sql in given):  # a lambda can hold no subquery
+        return result
+    names = {sql: f"argument{at}" for at, sql in enumerate(repeated)}
+    result = function(*(replace(a, kinds={k: names.get(sql, sql) for k, sql in a.kinds.items()}) for a in arguments))
+    for sql, name in names.items():
+        kinds = {kind: f"list_transform([{sql}], lambda {name}: {body})[1]" for kind, body in result.kinds.items()}
+        result = replace(result, kinds=kinds)
+    return result
 
 
 def _choose(test: Value, then: Value, otherwise: Value) -> Value:

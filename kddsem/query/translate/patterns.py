@@ -208,10 +208,7 @@ def select(context: Context, query: tree.Select) -> tuple[Shape, str, bool]:
     for bind in query.binds:
         _extend(table, bind)
     order = [(_evaluator(table).value(expression), descending) for expression, descending in query.order]
-    if table.empty:
-        table, order = replace(nothing(context), bindings=_typed_nulls(table)), []
+    if table.empty:  # the variables keep their kinds, which give a frame its dtypes
+        nulls = {name: Value({k: UNBOUND.typed(k) for k in value.kinds}) for name, value in table.bindings.items()}
+        table, order = replace(nothing(context), bindings=nulls), []
     return *modifiers.finish(table, query, order), table.empty
-
-
-def _typed_nulls(table: Table) -> dict[str, Value]:
-    return {name: Value({kind: UNBOUND.typed(kind) for kind in value.kinds}) for name, value in table.bindings.items()}

@@ -1,14 +1,27 @@
 """Turn hospital exports into one validated patient graph, and query it with SPARQL."""
 
+from collections.abc import Iterable
 from os import PathLike
 from typing import TYPE_CHECKING
 
 from kddsem.model.errors import InputError, KddsemError, ReasonerError, StoreError, UsageError
+from kddsem.reasoning.problems import DomainError
 
 if TYPE_CHECKING:
     from kddsem.api.store import Store
+    from kddsem.onboarding.check import CheckReport
 
-__all__ = ["InputError", "KddsemError", "ReasonerError", "StoreError", "UsageError", "demo", "open"]
+__all__ = [
+    "DomainError",
+    "InputError",
+    "KddsemError",
+    "ReasonerError",
+    "StoreError",
+    "UsageError",
+    "check",
+    "demo",
+    "open",
+]
 
 DEFAULT_STORE = "kddsem-store"
 
@@ -18,6 +31,15 @@ def open(folder: str | PathLike[str] = DEFAULT_STORE) -> "Store":
     from kddsem.api.store import Store
 
     return Store(folder)
+
+
+def check(
+    domain: str | PathLike[str], samples: str | PathLike[str] | Iterable[str | PathLike[str]] = ()
+) -> "CheckReport":
+    """The subsumption and instance verdicts on a domain's folder. The report is true if neither fails."""
+    from kddsem.api.check import check
+
+    return check(domain, samples)
 
 
 def demo(folder: str | PathLike[str]) -> "Store":

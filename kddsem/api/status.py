@@ -4,7 +4,9 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from kddsem.ingest.drift import Drift, drift
 from kddsem.ingest.outcome import Outcome
+from kddsem.model.knowledge import Knowledge
 from kddsem.quality import counts
 from kddsem.store.database import Connection
 from kddsem.store.rows import scalar, stage
@@ -51,6 +53,10 @@ class Totals:
     #: The number of source values of each fate, and the paths of those that were not mapped.
     values: dict[str, int]
     not_mapped: list[PathCount]
+    #: The paths at which files differ from their domains.
+    drift: list[Drift]
+    #: The files whose facts come from an earlier version of their domain.
+    stale: list[str]
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -63,7 +69,7 @@ class Status(Totals):
 
 @dataclass(frozen=True)
 class IngestReport(Totals):
-    """`values`, `not_mapped` and `missing` are of the files just loaded. The other numbers are of the whole store."""
+    """`values`, `not_mapped`, `drift` and `missing` are of the files just loaded; the rest is of the whole store."""
 
     files: list[Outcome]
     #: Facts that an earlier version of a file had, that its new version lacks, and that stay.
@@ -74,7 +80,7 @@ class IngestReport(Totals):
         return [file for file in self.files if file.status == "refused"]
 
 
-def _totals(db: Connection, files: str) -> tuple[Any, ...]:
+def _totals(db: Connection, knowledge: Knowledge, files: str) -> tuple[Any, ...]:
     """The fields of `Totals`, with the values of the rows of `file` in the table `files`."""
     rows = db.execute(f"""
         SELECT a.fate, f.mapping, a.path, sum(a.count) AS total FROM account a JOIN {files} f ON f.id = a.file
@@ -83,17 +89,25 @@ def _totals(db: Connection, files: str) -> tuple[Any, ...]:
     for fate, _, _, count in rows:
         values[fate] += count
     paths = [PathCount(*row) for row in rows if row[0] != "mapped"]
-    return *db.execute(_TOTALS).fetchall()[0], counts(db), dict(values), paths
+    return *db.execute(_TOTALS).fetchall()[0], counts(db), dict(values), paths, *_of_domains(db, knowledge, files)
 
 
-def status(db: Connection) -> Status:
+def _of_domains(db: Connection, knowledge: Knowledge, files: str) -> tuple[list[Drift], list[str]]:
+    if not knowledge.domains:
+        return [], []
+    from kddsem.ingest.stale import stale
+
+    return drift(db, knowledge, files), list(stale(db, knowledge))
+
+
+def status(db: Connection, knowledge: Knowledge) -> Status:
     files = db.execute("""
         SELECT path, format, mapping, site, zone, version FROM file
         QUALIFY version = max(version) OVER (PARTITION BY path) ORDER BY path""").fetchall()
-    return Status(*_totals(db, "file"), files=[StoredFile(*row) for row in files])  # type: ignore[misc]
+    return Status(*_totals(db, knowledge, "file"), files=[StoredFile(*row) for row in files])  # type: ignore[misc]
 
 
-def ingest_report(db: Connection, outcomes: list[Outcome]) -> IngestReport:
+def ingest_report(db: Connection, knowledge: Knowledge, outcomes: list[Outcome]) -> IngestReport:
     stage(db, "loaded_path", "path VARCHAR", [(each.path,) for each in outcomes if each.status == "loaded"])
     db.execute("""CREATE OR REPLACE TEMP TABLE loaded AS
         FROM file SEMI JOIN loaded_path USING (path) QUALIFY version = max(version) OVER (PARTITION BY path)""")
@@ -104,4 +118,4 @@ def ingest_report(db: Connection, outcomes: list[Outcome]) -> IngestReport:
                 AND file IN (SELECT id FROM file SEMI JOIN loaded USING (path))
             EXCEPT SELECT subject FROM origin WHERE file IN (SELECT id FROM loaded))""",
     )
-    return IngestReport(*_totals(db, "loaded"), files=outcomes, missing=missing)  # type: ignore[misc]
+    return IngestReport(*_totals(db, knowledge, "loaded"), files=outcomes, missing=missing)  # type: ignore[misc]

@@ -25,7 +25,7 @@ AnyPath = str | PathLike[str]
 EXPORT_FORMATS = ("nt", "turtle", "xml")
 
 
-def _paths(given: AnyPath | Iterable[AnyPath]) -> list[Path]:
+def as_paths(given: AnyPath | Iterable[AnyPath]) -> list[Path]:
     return [Path(path).expanduser() for path in ([given] if isinstance(given, str | PathLike) else given)]
 
 
@@ -65,6 +65,7 @@ class Store:
         self,
         paths: AnyPath | Iterable[AnyPath],
         *,
+        domains: AnyPath | Iterable[AnyPath] = (),
         site: str | None = None,
         zone: str | None = None,
         replace: bool = False,
@@ -75,6 +76,8 @@ class Store:
     ) -> "IngestReport":
         """Load files, folders and archives, all in one commit. A file that is refused is listed, and raises nothing.
 
+        `domains` are folders to check and keep in the store, which from then on recognises their files. Where one is an
+        edit of a kept domain, that domain's earlier files are mapped again, if they are still at their paths.
         `site` names where the files come from, in place of their folder, and `zone` is that of times without an
         offset. `replace` drops what earlier versions of the files said. `personal_details` keeps names, addresses
         and phone numbers. `jobs` is the number of processes, and `scheduler` the address of a Dask cluster to use
@@ -83,20 +86,29 @@ class Store:
         from kddsem.api.status import ingest_report
         from kddsem.ingest.plan import Options
         from kddsem.ingest.run import ingest
+        from kddsem.ingest.stale import stale, unaltered
 
         if jobs is not None and jobs < 1:
             raise UsageError(f"jobs is {jobs}. Give 1 or more, or none for every core.")
-        options = Options(site, zone, personal_details, replace, jobs, scheduler)
-        outcomes = ingest(self._database, _paths(paths), options, progress or (lambda *_: None))
+        options = Options(site, zone, personal_details, replace, jobs, scheduler, tuple(as_paths(domains)))
+        progress = progress or (lambda *_: None)
+        outcomes = ingest(self._database, as_paths(paths), options, progress)
         with self._reading() as db:
-            return ingest_report(db, outcomes)
+            report = ingest_report(db, self._database.knowledge, outcomes)
+            earlier = stale(db, self._database.knowledge) if report.stale and options.domains else {}
+        tried = {outcome.path for outcome in outcomes}
+        if not (again := unaltered({path: content for path, content in earlier.items() if path not in tried})):
+            return report
+        outcomes += ingest(self._database, again, Options(jobs=jobs, scheduler=scheduler), progress)
+        with self._reading() as db:
+            return ingest_report(db, self._database.knowledge, sorted(outcomes, key=lambda outcome: outcome.path))
 
     def remove(self, paths: AnyPath | Iterable[AnyPath]) -> list[str]:
         """Undo the files at or under the paths, as if they had never been ingested. Gives their names."""
         from kddsem.ingest.change import remove
 
         self._database.require()
-        return remove(self._database, _paths(paths))
+        return remove(self._database, as_paths(paths))
 
     @contextmanager
     def result(self, sparql: str, *, timeout: float | None = None) -> Iterator["Result"]:
@@ -123,13 +135,13 @@ class Store:
         from kddsem import quality
 
         with self._reading() as db:
-            return quality.validate(db, _paths(shapes) if shapes else None)
+            return quality.validate(db, as_paths(shapes) if shapes else None)
 
     def status(self) -> "Status":
         from kddsem.api.status import status
 
         with self._reading() as db:
-            return status(db)
+            return status(db, self._database.knowledge)
 
     def explain(self, iri: str) -> "Explanation":
         """Where a node came from: files, lines, mappings, conversions, and why the reasoner chose each mapping."""

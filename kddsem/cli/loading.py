@@ -12,6 +12,7 @@ from kddsem.cli.output import counted, emit_json, progress, say
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)
+@click.option("--domain", "domains", multiple=True, type=PATH, metavar="DIR", help="Check this domain, and keep it.")
 @click.option("--site", metavar="NAME", help="Where the files come from. Ids resolve within a site. [default: folder]")
 @click.option(
     "--zone", metavar="ZONE", help="The zone of times without an offset, such as Europe/Madrid. [default: UTC]"
@@ -28,6 +29,7 @@ from kddsem.cli.output import counted, emit_json, progress, say
 @json_option
 def ingest(
     paths: tuple[Path, ...],
+    domains: tuple[Path, ...],
     site: str | None,
     zone: str | None,
     replace: bool,
@@ -41,11 +43,13 @@ def ingest(
 
     \b
       kddsem ingest exports/
+      kddsem ingest lab-exports/ --domain labs/
       kddsem ingest week-37.zip --site north --zone America/Chicago
     """
     with progress() as show:
         report = kddsem.open(folder).ingest(
             paths,
+            domains=domains,
             site=site,
             zone=zone,
             replace=replace,

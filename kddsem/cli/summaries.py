@@ -1,6 +1,8 @@
 """Short summaries of what the Python interface reports."""
 
+import os
 from collections import Counter, defaultdict
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kddsem.cli.output import counted, near, say, table
@@ -9,6 +11,8 @@ from kddsem.model.terms import readable
 if TYPE_CHECKING:
     from kddsem.api.explain import Explanation
     from kddsem.api.status import IngestReport, Totals
+    from kddsem.ingest.drift import Drift
+    from kddsem.onboarding.check import CheckReport
     from kddsem.quality import Rule
     from kddsem.query import Result
 
@@ -55,11 +59,46 @@ def totals(report: "Totals") -> None:
     _line("Findings", f"{findings}; see `kddsem validate`" if findings else "none")
     if report.values:
         _line("Values", _listed(Counter(report.values)))
+    drift(report.drift)
+    if report.stale:
+        more = f" and {len(report.stale) - 1:,} more (--json lists all)" if report.stale[1:] else ""
+        _line("Stale", f"{near(report.stale[0])}{more}: mapped by an earlier version of the domain; ingest again")
     if lost := [entry for entry in report.not_mapped if entry.fate in ("unmapped", "rejected")]:
         _line("Unmapped", f"at {counted(len(lost), 'path')}; `kddsem status --unmapped` lists all")
         for entry in lost[:_SHOWN]:
             steps = entry.path.split("/")
             _line("", f"{entry.count:>9,}  {'.../' + '/'.join(steps[-5:]) if len(steps) > 7 else entry.path}")
+
+
+def drift(changes: "list[Drift]") -> None:
+    by_path = defaultdict(list)
+    for change in changes:
+        by_path[change.headline].append(change)
+    for number, (headline, same) in enumerate(list(by_path.items())[: 2 * _SHOWN]):
+        count, fate = sum(each.count for each in same), "rejected" if same[0].change == "retyped" else "not mapped"
+        values = f": {counted(count, 'value')} {fate}" if count else ""
+        others = f" and {counted(len(same) - 1, 'other file')}" if same[1:] else ""
+        _line("" if number else "Drift", f"{headline}{values}, in {near(same[0].file)}{others}")
+    if len(by_path) > 2 * _SHOWN:
+        _line("", f"and {counted(len(by_path) - 2 * _SHOWN, 'other path')} (--json lists all)")
+
+
+def check(report: "CheckReport") -> None:
+    def verdict(name: str, text: str) -> None:
+        problems = [problem for problem in report.problems if problem.verdict == name.lower()]
+        say(f"{name:<13}{'FAILS' if problems else text}", bold=True)
+        for line in (line for problem in problems for line in problem.lines()):
+            say("  " + line.replace(f"{Path.cwd()}{os.sep}", ""))
+
+    verdict("Subsumption", "passes: the model specialises the generic one, and every class can have members")
+    if report.instance_tried:
+        found = f"{counted(report.patients, 'patient')} and {counted(report.facts, 'fact')}"
+        verdict("Instance", f"passes: {found} from {counted(report.files, 'file')} are consistent and conform")
+    else:
+        verdict("Instance", "not tried: " + ("give sample files to try it" if report else "mend the model first"))
+    drift(report.drift)
+    for number, note in enumerate(report.notes):
+        _line("" if number else "Data", note)
 
 
 def rule(found: "Rule") -> None:

@@ -1,17 +1,17 @@
 """Decides for each file whether it is loaded, skipped, ignored or refused, and with which mapping."""
 
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path, PurePath
 from typing import Any
 
 from kddsem.ingest.outcome import Outcome
 from kddsem.ingest.schemas import Schema, Schemas, schema_at
+from kddsem.ingest.stale import stamp
 from kddsem.ingest.survey import Survey, refusal
 from kddsem.ingest.tasks import Load
-from kddsem.mapping.stylesheet import mapping_digest
 from kddsem.model.keys import keyed
-from kddsem.model.knowledge import Knowledge, digest
+from kddsem.model.knowledge import Knowledge
 from kddsem.reasoning.lift import named
 from kddsem.reasoning.reasoner import Reasoner, Verdict
 
@@ -29,6 +29,8 @@ class Options:
     replace: bool = False
     jobs: int | None = None
     scheduler: str | None = None
+    #: The folders of domains to check and keep.
+    domains: tuple[Path, ...] = ()
 
 
 @dataclass
@@ -46,8 +48,7 @@ class Planner:
         """`stored` holds the rows of `file` by path, oldest version first."""
         self.reasoner = Reasoner(knowledge)
         self._knowledge, self._secret, self._stored, self._options = knowledge, secret, stored, options
-        systems = digest([knowledge.file("rules", "systems.yaml")])
-        self._digest = cache(lambda path: mapping_digest(path)[:32] + systems[:32])
+        self._digest = cache(partial(stamp, knowledge))
         self._schema_at, self._locate = cache(schema_at), cache(self.reasoner.locate)
 
     def plan(self, surveys: list[Survey]) -> Plan:
@@ -63,7 +64,8 @@ class Planner:
             if verdict.outcome == "ignored":
                 plan.outcomes.append(Outcome(each.source.path, "ignored", reason=f"not patient data: {verdict.format}"))
             elif verdict.mapping is None:
-                plan.outcomes.append(Outcome(each.source.path, "refused", reason=str(refusal(each, verdict))))
+                reason = refusal(each, verdict, self._knowledge, schema.path if schema else None)
+                plan.outcomes.append(Outcome(each.source.path, "refused", reason=str(reason)))
             else:
                 self._add(plan, each, verdict, self._locate(verdict, verdict.mapping), schema)
         return plan

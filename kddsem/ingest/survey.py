@@ -1,11 +1,16 @@
 """The first look at a file: a digest of its content, and its structure."""
 
 import hashlib
+import re
+import shlex
 from dataclasses import dataclass
+from pathlib import Path
 
 from kddsem import readers
+from kddsem.ingest.drift import nearest
 from kddsem.ingest.sources import Source
 from kddsem.model.errors import InputError
+from kddsem.model.knowledge import Knowledge
 from kddsem.model.structure import Structure, Vocabulary
 from kddsem.readers.xml import check_xml
 from kddsem.reasoning.lift import outline
@@ -45,10 +50,14 @@ def _survey(source: Source, vocabulary: Vocabulary) -> Survey | InputError:
     return Survey(source, sha256, structure, None if root is None else root.tag, modified)
 
 
-def refusal(surveyed: Survey, verdict: Verdict) -> InputError:
-    """Why a file that the reasoner found no one mapping for is refused."""
+def refusal(surveyed: Survey, verdict: Verdict, knowledge: Knowledge, xsd: str | None) -> InputError:
+    """Why a file that the reasoner found no one mapping for is refused. `xsd` is a schema that came with it."""
     if verdict.outcome == "ambiguous":
-        return InputError(f"it fits both {verdict.format}", "Narrow one of their ontologies, or drop one.", 1)
+        return InputError(
+            f"it fits both {verdict.format}",
+            "Narrow one of their ontologies, or delete one from the store's folder `domains`.",
+            1,
+        )
     if surveyed.syntax == "Empty":
         return InputError("the file is empty", "Export it again, or delete it if it was meant to be.", 1)
     if surveyed.syntax == "Xml":
@@ -57,8 +66,28 @@ def refusal(surveyed: Survey, verdict: Verdict) -> InputError:
         except InputError as error:
             return error
     root = f" with the root element {surveyed.root}" if surveyed.syntax == "Xml" else ""
-    return InputError(
-        f"no known format: it is {verdict.format}{root}",
-        "Export it as C-CDA, FHIR or canonical XML, or add an ontology and a mapping for it to the store.",
-        1,
-    )
+    what = f"no known format: it is {verdict.format}{root}"
+    if surveyed.root is None:
+        return InputError(what, "Export it as C-CDA, FHIR, or any XML, JSON, CSV or XLSX that can be onboarded.", 1)
+    path = Path(surveyed.source.path)
+    words = [str(path), *(["--xsd", xsd] if xsd and Path(xsd).is_file() else [])]
+    unpack = "" if surveyed.source.local == path else "unpack it and "
+    if unpack:
+        words[0] = path.name.removesuffix(".gz")
+    out = re.sub(r"[\W\d_]+", "-", path.name.partition(".")[0]).strip("-").lower() or "my"
+    command = f"kddsem onboard {shlex.join(words)} --out {shlex.quote(out + '-domain')}"
+    if likeness := _likeness(surveyed, knowledge):
+        advice = f"Edit that domain and give it again with --domain, or {unpack}make a new one with: {command}"
+        return InputError(f"{what}, {likeness}", advice, 1)
+    return InputError(what, f"To teach kddsem this format, {unpack}run: {command}", 1)
+
+
+def _likeness(surveyed: Survey, knowledge: Knowledge) -> str | None:
+    """How the file differs from a domain that it may have drifted from."""
+    root = readers.opening(surveyed.source.local, surveyed.syntax) if knowledge.domains else None
+    if root is None or (found := nearest(root, knowledge)) is None:
+        return None
+    folder, changes = found
+    told = [each.headline for each in sorted(changes, key=lambda each: each.change == "missing")]
+    more = f", and {len(told) - 5} more" if told[5:] else ""
+    return f"much like the domain {folder.name}" + (f", but {', '.join(told[:5])}{more}" if told else "")

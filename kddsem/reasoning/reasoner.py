@@ -14,9 +14,11 @@ from kddsem.model.structure import Structure, Vocabulary
 from kddsem.reasoning import hermit
 from kddsem.reasoning.hermit import OWL, Inferences
 from kddsem.reasoning.lift import abox
+from kddsem.reasoning.problems import DomainError
 
 if TYPE_CHECKING:
     from kddsem.reasoning.ontology import Ontology
+    from kddsem.reasoning.subsumption import Model
 
 _MEND = "Mend the ontologies that were added or changed."
 
@@ -45,11 +47,22 @@ class Hierarchy:
     annotations: dict[str, dict[str, str]]
 
 
+def locate(knowledge: Knowledge, ontology: Path, name: str) -> Path:
+    """The mapping or schema that an ontology names: in or below its folder, or else among the mappings."""
+    if Path(name).is_absolute() or ".." in Path(name).parts:
+        raise UsageError(f"{ontology}: {name!r} lies outside the ontology's folder. Put it inside.")
+    beside = ontology.parent / name
+    return beside if beside.is_file() else knowledge.file("mappings", name)
+
+
 class Reasoner:
+    """The first start of the reasoner on some ontologies also checks their domains, and raises `DomainError`."""
+
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge = knowledge
         self._files = knowledge.files("ontology", "*.ttl")
-        self._key = digest([*self._files, *sorted(Path(__file__).parent.glob("*.py"))])
+        self._own = [file for file in self._files if file.parent in knowledge.domains]
+        self._key = digest([*self._files, *self._own, *sorted(Path(__file__).parent.glob("*.py"))])
         self._hierarchy = cache.recall("hierarchy", self._key)
 
     @cached_property
@@ -57,6 +70,12 @@ class Reasoner:
         from kddsem.reasoning.ontology import Ontology
 
         return Ontology(self._files)
+
+    @cached_property
+    def model(self) -> "Model":
+        from kddsem.reasoning.subsumption import Model
+
+        return Model(self._ontology, self._own)
 
     def vocabulary(self) -> Vocabulary:
         def mentioned() -> list[list[str]]:
@@ -82,18 +101,19 @@ class Reasoner:
         return {structure: Verdict(**verdict) for structure, verdict in known.items()}
 
     def locate(self, verdict: Verdict, name: str) -> Path:
-        """The mapping or schema that a verdict names: beside its ontology, or else among the mappings."""
-        if Path(name).name != name:
-            raise UsageError(f"{self._files[verdict.source]}: {name!r} must be a file name, without a folder.")
-        beside = self._files[verdict.source].with_name(name)
-        return beside if beside.is_file() else self._knowledge.file("mappings", name)
+        return locate(self._knowledge, self._files[verdict.source], name)
 
     def _ask(self, structures: list[Structure]) -> list[dict[str, Any]]:
         files = {f"urn:kddsem:file:{number}": structure for number, structure in enumerate(structures)}
-        codes = {code for listed in self._ontology.values(KDD + "hasCode").values() for code in listed}
+        codes = self._ontology.codes
         probes = {f"urn:kddsem:probe:{n}": code for n, code in enumerate(sorted(codes)) if self._hierarchy is None}
         data = [f"<{probe}> <{KDD}code> <{code}> ." for probe, code in probes.items()]
         inferred = hermit.reason([*self._ontology.axioms(), *abox(files), *data])
+        if self._own and self._hierarchy is None:
+            if not inferred.consistent and structures:
+                self._ask([])  # the fault may lie in a file's structure, and not in a domain
+            elif problems := self.model.problems(inferred, probes):
+                raise DomainError(problems)
         if not inferred.consistent:
             raise ReasonerError(f"The ontologies contradict each other, or put a file in disjoint classes. {_MEND}")
         if inferred.unsatisfiable:

@@ -1,6 +1,5 @@
 """An ingest from start to end. Files are mapped before the database is locked, so readers wait only for the commit."""
 
-import glob
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from kddsem import readers
+from kddsem.ingest import spool
 from kddsem.ingest.change import change
+from kddsem.ingest.domains import kept
 from kddsem.ingest.outcome import Outcome
 from kddsem.ingest.plan import Options, Plan, Planner
 from kddsem.ingest.pool import Mapper, bundles, workers
@@ -18,12 +19,10 @@ from kddsem.ingest.tasks import Load, Task, run_task
 from kddsem.model.errors import InputError
 from kddsem.model.systems import Systems
 from kddsem.model.times import zone_of
-from kddsem.query import quote
 from kddsem.readers import batch
 from kddsem.readers.xml import check_xml
 from kddsem.store.database import Connection, Database, secret_of
 from kddsem.store.rows import insert
-from kddsem.store.schema import SOURCE_TABLES
 
 #: Told the stage, and how much of how much is done.
 Progress = Callable[[str, int, int], None]
@@ -32,9 +31,9 @@ Progress = Callable[[str, int, int], None]
 def ingest(database: Database, paths: list[Path], options: Options, progress: Progress) -> list[Outcome]:
     check_paths(paths)
     zone_of(options.zone or "UTC")
-    with database.exclusive() as scratch:
+    with database.exclusive() as scratch, kept(database, options.domains):
         with database.reading() as db:
-            secret, stored, types = secret_of(db), _stored_files(db), _column_types(db)
+            secret, stored = secret_of(db), _stored_files(db)
         progress("Finding files", 0, 1)
         sources, outcomes = gather(paths, scratch)
         planner = Planner(database.knowledge, secret, stored, options)
@@ -44,12 +43,12 @@ def ingest(database: Database, paths: list[Path], options: Options, progress: Pr
         progress("Reasoning", 0, 1)
         plan = planner.plan(surveys)
         with workers(options.jobs, options.scheduler, sum(load.survey.source.size for load in plan.loads)) as run:
-            make_task = partial(Task, secret=secret, systems=Systems(database.knowledge), types=types)
-            spools, errors = _map(run, plan.loads, scratch, make_task, progress)
+            make_task = partial(Task, folder=scratch, secret=secret, systems=Systems(database.knowledge))
+            spools, errors = _map(run, plan.loads, make_task, progress)
         loaded = [load for load in plan.loads if load.row["id"] not in errors]
         if loaded:
             progress("Resolving and validating", 0, 1)
-            _commit(database, plan, loaded, spools, list(types["file"]))
+            _commit(database, plan, loaded, spools)
     for load in plan.loads:
         error = errors.get(load.row["id"])
         status, reason = ("refused", str(error)) if error else ("loaded", None)
@@ -62,11 +61,6 @@ def _stored_files(db: Connection) -> dict[str, list[dict[str, Any]]]:
     for (row,) in db.execute("SELECT f FROM (SELECT * EXCLUDE (why) FROM file) f ORDER BY version").fetchall():
         stored[row["path"]].append(row)
     return dict(stored)
-
-
-def _column_types(db: Connection) -> dict[str, dict[str, Any]]:
-    schemas = {table: db.sql(f"FROM {table} LIMIT 0").to_arrow_table().schema for table in SOURCE_TABLES}
-    return {table: {column.name: column.type for column in schema} for table, schema in schemas.items()}
 
 
 def _survey(
@@ -86,8 +80,8 @@ def _survey(
 
 
 def _map(
-    run: Mapper, loads: list[Load], scratch: Path, make_task: Callable[..., Task], progress: Progress
-) -> tuple[list[Path], dict[int, InputError]]:
+    run: Mapper, loads: list[Load], make_task: Callable[..., Task], progress: Progress
+) -> tuple[list[spool.Spool], dict[int, InputError]]:
     """Map every file. Gives the spools to load, and the error of each file that is refused."""
     whole, split = [], []
     for load in loads:
@@ -97,14 +91,16 @@ def _map(
         else:
             split += [[(load, number, part)] for number, part in enumerate(parts)]
     groups = [*split, *bundles(whole, lambda piece: piece[0].survey.source.size, batch.PART_BYTES)]
-    tasks = [make_task(pieces, scratch / f"rows-{number:08}") for number, pieces in enumerate(groups)]
+    tasks = list(map(make_task, groups))
     errors: dict[int, InputError] = {}
     done, total = 0, sum(task.size for task in tasks)
-    for task, failed in zip(tasks, run(run_task, tasks), strict=True):
+    written = []
+    for task, (rows, failed) in zip(tasks, run(run_task, tasks), strict=True):
+        written.append(rows)
         errors = failed | errors if failed else errors
         progress("Mapping", done := done + task.size, total)
     broken = {load.row["id"]: load for ((load, _, _),) in split if load.row["id"] in errors}
-    spools = [task.spool for task in tasks if task.pieces[0][0].row["id"] not in broken]
+    spools = [rows for task, rows in zip(tasks, written, strict=True) if task.pieces[0][0].row["id"] not in broken]
     for file, load in broken.items():
         if load.survey.syntax == "Xml":  # the fault may lie in where the file was cut
             try:
@@ -113,24 +109,15 @@ def _map(
                 errors[file] = error
                 continue
             del errors[file]
-            spools.append(scratch / f"rows-whole-{file}")
-            errors |= run_task(make_task([(load, 0, readers.WHOLE)], spools[-1]))
+            rows, failed = run_task(make_task([(load, 0, readers.WHOLE)]))
+            spools.append(rows)
+            errors |= failed
     return spools, errors
 
 
-def _commit(database: Database, plan: Plan, loaded: list[Load], spools: list[Path], file_columns: list[str]) -> None:
+def _commit(database: Database, plan: Plan, loaded: list[Load], spools: list[spool.Spool]) -> None:
     with change(database) as (db, resolution):
         resolution.withdraw([file for load in loaded for file in plan.replaces[load.row["id"]]])
-        insert(db, "file", [[load.row[column] for column in file_columns] for load in loaded])
-        for table in SOURCE_TABLES:
-            if files := [path for spool in spools if (path := spool.with_suffix(f".{table}")).exists()]:
-                listed = ", ".join(quote(_literally(path)) for path in files)
-                rows = f"read_parquet([{listed}], union_by_name = true, hive_partitioning = false)"
-                if table == "account":
-                    rows = f"(SELECT file, path, fate, sum(count) AS count FROM {rows} GROUP BY ALL)"
-                db.execute(f"INSERT INTO {table} BY NAME FROM {rows}")
-
-
-def _literally(path: Path) -> str:
-    """DuckDB reads a path as a pattern."""
-    return glob.escape(str(path))
+        columns = db.sql("FROM file").columns
+        insert(db, "file", [[load.row[column] for column in columns] for load in loaded])
+        spool.load(db, spools)

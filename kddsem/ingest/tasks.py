@@ -1,14 +1,14 @@
 """Maps parts of files to assertions. A task can run in any process, and again: it only writes its own spool files."""
 
 import threading
-from collections import defaultdict
+import uuid
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from kddsem import readers
 from kddsem.ingest import schemas
+from kddsem.ingest.spool import Spool
 from kddsem.ingest.survey import Survey
 from kddsem.mapping.assertions import Assertions, Provenance, Row
 from kddsem.mapping.stylesheet import Stylesheet
@@ -32,12 +32,10 @@ class Load:
 class Task:
     #: Whole small files, or one numbered part of a large one.
     pieces: list[tuple[Load, int, readers.Part]]
-    #: Its rows of table T go to this path with the suffix `.T`.
-    spool: Path
+    #: Where it writes its spool.
+    folder: Path
     secret: bytes
     systems: Systems
-    #: The Arrow type of each column of each source table.
-    types: dict[str, dict[str, Any]]
 
     @property
     def size(self) -> int:
@@ -68,27 +66,20 @@ def _assertions(task: Task, load: Load, number: int, part: readers.Part) -> Asse
     return assertions
 
 
-def run_task(task: Task) -> dict[int, InputError]:
-    """Spool the rows of the pieces that load. Gives the error of each file that does not, by its id."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    tables: dict[str, list[Row]] = defaultdict(list)
-    errors = {}
+def run_task(task: Task) -> tuple[Spool, dict[int, InputError]]:
+    """Spool the rows of the pieces that load. Also gives the error of each file that does not, by its id."""
+    spool, errors = Spool(task.folder / uuid.uuid4().hex), {}  # a task that is run again writes apart from itself
     for load, number, part in task.pieces:
+        file = load.row["id"]
         try:
-            for table, rows in _assertions(task, load, number, part).rows.items():
-                tables[table] += rows
+            assertions = _assertions(task, load, number, part)
         except InputError as error:
-            errors[load.row["id"]] = error
+            errors[file] = error
         except OSError as error:
-            errors[load.row["id"]] = InputError(str(error), "Make it readable and run again.")
+            errors[file] = InputError(str(error), "Make it readable and run again.")
         except RecursionError:
-            errors[load.row["id"]] = InputError("it nests deeper than any export does", "Check what wrote the file.")
-    for table, rows in tables.items():
-        if rows:
-            used = set().union(*rows)
-            struct = pa.struct([column for column in task.types[table].items() if column[0] in used])
-            data = pa.Table.from_struct_array(pa.array(rows, struct))
-            pq.write_table(data, task.spool.with_suffix(f".{table}"), write_statistics=False)
-    return errors
+            errors[file] = InputError("it nests deeper than any export does", "Check what wrote the file.")
+        else:
+            for table, columns in assertions.tables():
+                spool.write(file, table, columns)
+    return spool, errors

@@ -2,7 +2,10 @@
 
 import fnmatch
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import chain, compress, islice
+from operator import attrgetter
 from typing import Any
 
 from lxml import etree
@@ -12,6 +15,8 @@ from kddsem.readers import Batch
 
 FATES = ("mapped", "unmapped", "withheld", "rejected", "structural", "narrative")
 _TEXT = ""
+_Element: Any = etree._Element
+_TAG, _TEXT_OF, _TAIL = attrgetter("tag"), attrgetter("text"), attrgetter("tail")
 
 
 class Reading:
@@ -93,28 +98,45 @@ class Ledger:
 
 
 def _census(batch: Batch, fates: dict[etree._Element, dict[str, str]]) -> Counter[tuple[str, str, str | None]]:
-    """Each attribute and each element with text, counted by its element's path, its name and how it was read."""
-    values: list[tuple[str, str, str | None]] = []
-    steps: dict[tuple[str, str], str] = {}
-    paths: dict[etree._Element | None, str] = {None: ""}
-    mixed: set[etree._Element | None] = set()
-    unread: dict[str, str] = {}
-    for number, element in enumerate(batch.root.iter(etree.Element)):
-        parent = element.getparent()
-        step = (paths[parent], element.tag)
-        path = steps.get(step) or steps.setdefault(step, f"{step[0]}/{step[1].rpartition('}')[2]}")
-        paths[element] = path
-        if number < batch.repeated:
-            continue
-        read = fates.get(element, unread)
-        for name, value in element.items():
-            if value:
-                values.append((path, name, read.get(name)))  # type: ignore[arg-type]
-        if (text := element.text) and not text.isspace():
-            values.append((path, _TEXT, read.get(_TEXT)))
-        if (tail := element.tail) and not tail.isspace():
-            mixed.add(parent)
-    for holder in mixed:
-        if holder is not None and not (holder.text or "").strip():
-            values.append((paths[holder], _TEXT, fates.get(holder, unread).get(_TEXT)))
-    return Counter(values)
+    """Each attribute and each element with text, counted by its element's path, its name and how it was read.
+
+    The elements of one path are handled together, by functions that loop in C.
+    """
+    census: Counter[tuple[str, str, str | None]] = Counter()
+    repeated = set(islice(batch.root.iter(etree.Element), batch.repeated))
+    waiting = [("/" + batch.root.tag.rpartition("}")[2], [batch.root])]
+    while waiting:
+        path, elements = waiting.pop()
+        children = list(chain.from_iterable(filter(len, elements)))
+        tags = list(map(_TAG, children))
+        for tag, group in _grouped(tags, children).items():
+            if isinstance(tag, str):
+                waiting.append((f"{path}/{tag.rpartition('}')[2]}", group))
+        if elements[0] in repeated:
+            elements = elements[1:]
+        worded = set(compress(elements, _have_text(map(_TEXT_OF, elements))))
+        worded.update(map(_Element.getparent, compress(children, _have_text(map(_TAIL, children)))))
+        counts = Counter(chain.from_iterable(map(_Element.keys, elements)))
+        counts[_TEXT] = len(worded)
+        for element in filter(fates.__contains__, elements) if fates else ():
+            for name, fate in fates[element].items():
+                if name or element in worded:
+                    counts[name] -= 1
+                    census[path, name, fate] += 1
+        for name, count in counts.items():
+            if count:
+                census[path, name, None] += count
+    return census
+
+
+def _grouped(keys: list[Any], items: list[Any]) -> dict[Any, list[Any]]:
+    if len(set(keys)) == 1:
+        return {keys[0]: items}
+    groups = defaultdict(list)
+    for key, item in zip(keys, items, strict=True):
+        groups[key].append(item)
+    return groups
+
+
+def _have_text(texts: Iterator[str | None]) -> list[object]:
+    return [text and not text.isspace() for text in texts]

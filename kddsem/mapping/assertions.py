@@ -2,22 +2,21 @@
 
 import hashlib
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
-from functools import lru_cache
+from functools import cache, partial
+from itertools import compress
+from operator import itemgetter
 from typing import Any
 from urllib.parse import quote
 
-from lxml import etree
-
 from kddsem.mapping import values
+from kddsem.mapping.elements import Column, Elements, derive
+from kddsem.mapping.people import read_person
 from kddsem.mapping.stylesheet import Mapped
 from kddsem.model.columns import DATUM_CLASSES
 from kddsem.model.errors import InputError
-from kddsem.model.keys import keyed
 from kddsem.model.namespaces import CANONICAL
 from kddsem.model.systems import Systems
 from kddsem.model.times import parse_time
@@ -25,12 +24,11 @@ from kddsem.model.times import parse_time
 Row = dict[str, Any]
 
 VERSION = "1"
-SEXES = ("female", "male", "other", "unknown")
+#: The samples of a series are stored in pieces of this many.
 PIECE = 1 << 16
 _NS = f"{{{CANONICAL}}}"
 _BRANCHES = ("Measurement", "Condition")
 _CLASSES = {_NS + name[0].lower() + name[1:]: name for name in (*_BRANCHES, *DATUM_CLASSES)}
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 #: The column that each attribute of a node fills, as text or as a number.
 TEXTS = {
@@ -61,9 +59,8 @@ NUMBERS = {
     "scale": "scale",
     "baseline": "baseline",
 }
-_INHERITED = frozenset({"owner", "file", "bundle", "list", "non_fact", "version", "issued", "edition", "elapsed"})
-_START = frozenset({"time", "time_precision", "date", "source_time", "zone", "zone_assumed"})
-_END = frozenset({"end_time", "end_precision", "source_end"})
+_INHERITED = ("list", "nonFact", "version", "edition", "issued", "elapsed", "zone", "time")
+_START = ("time", "time_precision", "date", "zone_assumed")
 
 
 @dataclass(frozen=True)
@@ -77,212 +74,217 @@ class Provenance:
     secret: bytes
 
 
-def _microseconds(instant: datetime) -> int:
-    return (instant - _EPOCH) // timedelta(microseconds=1)
+def _moment(text: str | None, zone: str | None) -> tuple[Any, ...]:
+    """The values of the columns `_START`."""
+    moment = parse_time(text, zone or "UTC") if text else None
+    if moment is None:
+        return None, None, None, None
+    day = moment.day.isoformat() if moment.precision not in ("year", "month") else None
+    return moment.instant.replace(tzinfo=None).isoformat(), moment.precision, day, moment.assumed
 
 
-@lru_cache(maxsize=1 << 14)
-def _start(text: str, zone: str) -> Row:
-    columns = dict.fromkeys(_START) | {"source_time": text, "zone": zone}
-    if moment := parse_time(text, zone):
-        day = (moment.day - date(1970, 1, 1)).days if moment.precision not in ("year", "month") else None
-        columns.update(
-            time=_microseconds(moment.instant), time_precision=moment.precision, date=day, zone_assumed=moment.assumed
-        )
-    return columns
-
-
-@lru_cache(maxsize=1 << 14)
-def _end(text: str, zone: str) -> Row:
-    moment = parse_time(text, zone)
-    instant = moment and _microseconds(moment.instant)
-    return {"source_end": text, "zone": zone, "end_time": instant, "end_precision": moment and moment.precision}
-
-
-def _as_text(given: dict[str, str]) -> Row:
-    """The columns that make a text of a quantity whose value is no number."""
-    text = " ".join(given[key] for key in ("comparator", "value", "unit") if key in given)
-    return {"class": "Text", "text": text, **dict.fromkeys(("comparator", "source_unit", "source_low", "source_high"))}
-
-
-def _name_parts(name: str) -> set[str]:
-    """The words of a name without case or accents. An initial is too little to tell people apart by."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", name).casefold() if not unicodedata.combining(c))
-    return {word for word in re.findall(r"\w+", plain.replace("'", "")) if len(word) > 1 or not word.isascii()}
+def _line(text: str | None) -> int | None:
+    return int(text) if text and text.isdecimal() and len(text) < 10 else None
 
 
 class Assertions:
-    """The rows of the source tables for one batch, by table. Times are microseconds and dates are days since 1970."""
+    """The rows of the source tables for one batch. A row's id comes from the place of its element in the batch."""
 
     def __init__(self, mapped: Mapped, provenance: Provenance, systems: Systems) -> None:
-        self.rows: dict[str, list[Row]] = defaultdict(list)
-        self._from, self._systems = provenance, systems
-        self._last_id = provenance.file + (provenance.part << 27)
-        self._references: dict[tuple[int | None, str | None], int] = {}
-        self._people: dict[str, int] = {}
-        self._code_iri: Callable[[str, str], str] = lru_cache(maxsize=None)(systems.code_iri)
         if mapped.root.get("version", VERSION) != VERSION:
             raise InputError(f"it is canonical XML of version {mapped.root.get('version')}", "Upgrade kddsem.", 1)
-        self._children(mapped.root, {"file": provenance.file}, {}, provenance.zone)
+        self._from, self._systems, self._code_iri = provenance, systems, cache(systems.code_iri)
+        self._elements = elements = Elements(mapped.root)
+        elements.attributes[0].clear()  # the root's version is that of the format
+        first = provenance.file + (provenance.part << 27)
+        self._spare_id = first + len(elements.all)
+        self._rows: dict[str, list[Row]] = defaultdict(list)
+        #: The columns of `assertion` that have a value, over all elements. Those with a class are its rows.
+        self._columns: dict[str, Column] = {
+            "id": list(range(first, self._spare_id)),
+            "class": list(map(_CLASSES.get, elements.tags)),
+            "line": list(map(_line, elements.column("line"))),
+        }
+        self._present = set(elements.tags)
+        for step in (self._place, self._own, self._plain, self._times, self._quantities, self._codes, self._series):
+            step()
         for line, reason in mapped.rejected:
             self.problem("rejected", line, reason)
-        self.rows["account"] = [
-            {"file": provenance.file, "path": path, "fate": fate, "count": count}
-            for (path, fate), count in mapped.account.items()
-        ]
+        self._rows["account"] = [{"path": path, "fate": fate, "count": n} for (path, fate), n in mapped.account.items()]
 
-    def _add(self, table: str, **columns: Any) -> int:
-        self._last_id += 1
-        self.rows[table].append({"id": self._last_id, "file": self._from.file, **columns})
-        return self._last_id
+    def tables(self) -> Iterator[tuple[str, dict[str, Column]]]:
+        """Rows by table, as columns. The column `file` is left out."""
+        if any(classes := self._columns["class"]):
+            yield "assertion", {name: list(compress(column, classes)) for name, column in self._columns.items()}
+        for table, rows in self._rows.items():
+            if rows:
+                yield table, {name: list(map(itemgetter(name), rows)) for name in rows[0]}
 
     def problem(self, kind: str, line: int | None, message: str) -> None:
         self._add("problem", line=line, kind=kind, message=message)
 
-    def _children(self, holder: etree._Element, inherited: Row, end: Row, zone: str) -> None:
-        for element in holder:
-            if name := _CLASSES.get(element.tag):
-                self._node(element, name, inherited, end, zone)
-            elif element.tag == _NS + "register":
-                self._register(element, inherited, zone)
-            elif element.tag == _NS + "bundle":
-                self._last_id += 1
-                self._children(element, {**inherited, "bundle": self._last_id}, {}, zone)
-            elif element.tag == _NS + "definition":
-                codings, label = self._codes([element, *element.iterchildren(_NS + "coding")])
-                keys, bundle = element.get("keys"), inherited.get("bundle")
-                self._add("definition", bundle=bundle, keys=keys, codings=codings, label=label[0] if label else None)
+    def _reject(self, place: int, message: str) -> None:
+        self.problem("rejected", self._columns["line"][place], message)
 
-    def _codes(self, elements: list[etree._Element]) -> tuple[str | None, list[str]]:
-        """The IRIs of some codings, and their labels."""
-        iris = dict.fromkeys(filter(None, map(self._iri, elements)))
-        return " ".join(iris) or None, [label for element in elements if (label := element.get("label"))]
+    def _add(self, table: str, **columns: Any) -> int:
+        self._spare_id += 1
+        self._rows[table].append({"id": self._spare_id, **columns})
+        return self._spare_id
 
-    def _iri(self, coding: Any) -> str | None:
-        if code := coding.get("code", "").strip():
-            return self._code_iri(coding.get("system", ""), code)
-        iri = coding.get("iri")
+    def _given(self, name: str) -> Column:
+        column = self._elements.column(name)
+        return self._elements.inherit(column) if name in _INHERITED and name in self._elements.names else column
+
+    def _places(self, name: str) -> list[int]:
+        tag = _NS + name
+        return [place for place, each in enumerate(self._elements.tags) if each == tag] if tag in self._present else []
+
+    def _set(self, place: int, **cells: Any) -> None:
+        for name, value in cells.items():
+            if name not in self._columns:
+                self._columns[name] = [None] * len(self._elements.all)
+            self._columns[name][place] = value
+
+    def _get(self, place: int, name: str) -> Any:
+        return self._columns[name][place] if name in self._columns else None
+
+    def _spread(self, names: tuple[str, ...], rows: Column) -> None:
+        self._columns.update({name: list(map(itemgetter(at), rows)) for at, name in enumerate(names)})
+
+    def _place(self) -> None:
+        ids = self._columns["id"]
+        branches = [id_ if name in _BRANCHES else None for id_, name in zip(ids, self._columns["class"], strict=True)]
+        self._columns["parent"] = list(map(branches.__getitem__, self._elements.parents))
+        for place in self._places("bundle"):
+            self._set(place, bundle=ids[place])
+        if "bundle" in self._columns:
+            self._elements.inherit(self._columns["bundle"])
+
+    def _own(self) -> None:
+        """Give each node its owner: the register around it, or else a reference to one."""
+        elements, classes = self._elements, self._columns["class"]
+        owners: Column = [None] * len(classes)
+        known: dict[object, int] = {}
+        for place in self._places("register"):
+            person = read_person(elements.all[place], self._systems, self._from.secret, partial(self._reject, place))
+            person.update(bundle=self._get(place, "bundle"), details=person["details"] if self._from.personal else [])
+            # A table that repeats its patient on each row states one record.
+            id_ = self._columns["id"][place]
+            owners[place] = known.setdefault(repr(person) if person["keys"] else place, id_)
+            if owners[place] == id_:
+                self._rows["person"].append({"id": id_, "line": self._get(place, "line"), **person})
+        for place, (key, parent) in enumerate(zip(elements.column("register"), elements.parents, strict=True)):
+            if key is None and owners[place] is None:
+                owners[place] = owners[parent]
+            if owners[place] is None and classes[place]:
+                bundle, line = self._get(place, "bundle"), self._get(place, "line")
+                if (bundle, key) not in known:
+                    known[bundle, key] = self._add("reference", bundle=bundle, line=line, key=key)
+                owners[place] = known[bundle, key]
+        self._columns["owner"] = owners
+
+    def _plain(self) -> None:
+        names = self._elements.names
+        self._columns.update({TEXTS[name]: self._given(name) for name in sorted(names & TEXTS.keys())})
+        for name in sorted(names & {*NUMBERS, "version", "edition"}):
+            texts = self._given(name)
+            numbers = self._columns[NUMBERS.get(name, name)] = derive(lambda text: text and values.number(text), texts)
+            if name in NUMBERS and numbers.count(None) > texts.count(None):
+                for place, (text, number) in enumerate(zip(self._elements.column(name), numbers, strict=True)):
+                    if text and number is None:
+                        self._reject(place, f"The {name} {text!r} is no number.")
+        if "issuer" in names and "id" in names:
+            self._columns["issuer"] = derive(lambda text: text and self._systems.issuer(text), self._given("issuer"))
+
+    def _times(self) -> None:
+        elements = self._elements
+        zones = self._elements.column("zone")
+        zones = elements.inherit([self._from.zone, *zones[1:]]) if any(zones) else [self._from.zone] * len(zones)
+        if "time" in elements.names:
+            starts = self._columns["source_time"] = self._given("time")
+            self._spread(_START, derive(_moment, starts, zones))
+        if "endTime" in elements.names:
+            ends = self._columns["source_end"] = elements.column("endTime")
+            for place, (name, start) in enumerate(zip(self._columns["class"], elements.column("time"), strict=True)):
+                if not (ends[place] or start) and name in ("Quantity", "TimeSeries", *_BRANCHES):
+                    ends[place] = ends[elements.parents[place]]
+            self._spread(("end_time", "end_precision"), derive(_moment, ends, zones))
+        if "issued" in elements.names:
+            self._spread(("issued",), derive(_moment, self._given("issued"), zones))
+        self._columns["zone"] = zones
+
+    def _quantities(self) -> None:
+        if self._elements.names.isdisjoint(("value", "comparator")):
+            return
+        texts = self._elements.column("value")
+        for place in self._places("identifier"):
+            texts[place] = None
+        read = list(map(values.quantity, texts, self._elements.column("comparator")))
+        self._spread(("written", "number", "half_digit", "comparator"), read)
+        if self._columns["number"].count(None) > texts.count(None):
+            for place, (text, number) in enumerate(zip(texts, self._columns["number"], strict=True)):
+                if text and number is None and self._columns["class"][place]:  # no number, so it is kept as a text
+                    given = self._elements.attributes[place]
+                    words = " ".join(filter(None, map(given.get, ("comparator", "value", "unit"))))
+                    self._set(place, text=words, comparator=None, source_unit=None, source_low=None, source_high=None)
+                    self._columns["class"][place] = "Text"
+
+    def _iri(self, system: str | None, code: str | None, iri: str | None) -> str | None:
+        if code and code.strip():
+            return self._code_iri(system or "", code)
         return quote(iri, safe=":/#%") if iri and re.match(r"[a-z]+:", iri) else None
 
-    def _issue(self, given: dict[str, str], row: Row, zone: str) -> None:
-        for name in ("version", "edition"):
-            if name in given:
-                row[name] = values.number(given[name])
-        if "issued" in given:
-            row["issued"] = _start(given["issued"], zone)["time"]
+    def _codes(self) -> None:
+        elements = self._elements
+        iris = self._columns["codings"] = derive(self._iri, *map(elements.column, ("system", "code", "iri")))
+        labels = elements.column("label")
 
-    def _register(self, element: etree._Element, inherited: Row, zone: str) -> None:
-        given: dict[str, str] = {name: text for name, text in element.items() if text}  # type: ignore[misc]
-        line = _line(given)
-        details = [
-            {"kind": kind, "value": text}
-            for kind in ("name", "address", "telecom")
-            for child in element.iterchildren(_NS + kind)
-            if (text := " ".join((child.text or "").split()))
-        ]
-        words = {word for detail in details if detail["kind"] == "name" for word in _name_parts(detail["value"])}
-        identifiers = [
-            {"issuer": self._systems.issuer(each.get("issuer", "")) or None, "value": value, "clash": each.get("clash")}
-            for each in element.iterchildren(_NS + "identifier")
-            if (value := each.get("value", "").strip())
-        ]
-        if given.get("sex", "unknown") not in SEXES:
-            self.problem("rejected", line, f"The sex {given.pop('sex')!r} is not one of {', '.join(SEXES)}.")
-        person = {
-            "bundle": inherited.get("bundle"),
-            "keys": given.get("keys"),
-            "birth_date": self._partial_date(given, "birthDate"),
-            "death_date": self._partial_date(given, "deathDate"),
-            "sex": given.get("sex"),
-            "names": sorted(keyed(self._from.secret, "name", word) for word in words),
-            "identifiers": identifiers,
-            "details": details if self._from.personal else [],
-        }
-        # A table that repeats its patient on each row states one record.
-        same = repr(person) if person["keys"] else str(self._last_id)
-        owner = self._people.get(same) or self._people.setdefault(same, self._add("person", line=line, **person))
-        within = {**inherited, "owner": owner}
-        self._issue(given, within, zone)
-        self._children(element, within, {}, zone)
+        def held(name: str) -> Iterator[tuple[int, list[int]]]:
+            children = defaultdict(list)
+            for place in self._places(name):
+                children[elements.parents[place]].append(place)
+            return iter(children.items())
 
-    def _partial_date(self, given: dict[str, str], name: str) -> str | None:
-        moment = parse_time(given[name]) if name in given else None
-        if name in given and not moment:
-            self.problem("rejected", _line(given), f"The {name} {given[name]!r} is no date.")
-        return moment.partial_date if moment else None
+        def joined(separator: str, column: Column, places: list[int]) -> str | None:
+            return separator.join(dict.fromkeys(filter(None, map(column.__getitem__, places)))) or None
 
-    def _owner(self, row: Row, key: str | None) -> int:
-        place = (row.get("bundle"), key)
-        if place not in self._references:
-            self._references[place] = self._add("reference", bundle=place[0], line=row["line"], key=key)
-        return self._references[place]
+        for node, places in held("answer"):
+            self._set(node, answers=joined(" ", iris, places), answer_label=joined("; ", labels, places))
+        for node, places in held("coding"):
+            label = next(filter(None, map(labels.__getitem__, [node, *places])), None)
+            self._set(node, codings=joined(" ", iris, [node, *places]), label=label)
+        for place in self._places("definition"):
+            self._add("definition", **{name: self._get(place, name) for name in ("bundle", "keys", "codings", "label")})
 
-    def _node(self, element: etree._Element, name: str, inherited: Row, end: Row, zone: str) -> None:
-        given: dict[str, str] = {key: text for key, text in element.items() if text}  # type: ignore[misc]
-        row = inherited.copy()
-        row["class"], row["line"] = name, _line(given)
-        for key, text in given.items():
-            if key in TEXTS:
-                row[TEXTS[key]] = text
-            elif key in NUMBERS:
-                row[NUMBERS[key]] = number = values.number(text)
-                if number is None:
-                    self.problem("rejected", row["line"], f"The {key} {text!r} is no number.")
-        zone = given.get("zone", zone)
-        if "time" in given:
-            row.update(_start(given["time"], zone))
-        if "endTime" in given:
-            row.update(_end(given["endTime"], zone))
-        elif end and "time" not in given and name in ("Quantity", "TimeSeries", *_BRANCHES):
-            row.update(end)
-        if "issuer" in given:
-            row["issuer"] = self._systems.issuer(given["issuer"])
-        if "comparator" in given:
-            row["comparator"] = values.COMPARATORS.get(given["comparator"], given["comparator"])
-        if "value" in given:
-            row.update(values.quantity(given["value"]) or _as_text(given))
-        if "register" in given or "owner" not in row:
-            row["owner"] = self._owner(row, given.get("register"))
-        self._issue(given, row, zone)
-        if len(element):
-            self._parts(element, row)
-        else:
-            row["codings"] = self._iri(given)
-        if name == "TimeSeries":
-            self._series(element, row)
-            return
-        row["id"] = self._last_id = self._last_id + 1
-        self.rows["assertion"].append(row)
-        if name in _BRANCHES:
-            within = {key: value for key, value in row.items() if key in _INHERITED or key in _START}
-            self._children(element, {**within, "parent": row["id"]}, {k: row[k] for k in _END if k in row}, zone)
+    def _series(self) -> None:
+        """Store the samples of each series, and make a row for each of its channels."""
+        channels_of = []
+        for place in self._places("timeSeries"):
+            interleaved = values.samples(self._elements.all[place].findtext(_NS + "samples") or "")
+            stated = self._elements.attributes[place].get("channels") or "1"
+            channels = int(stated) if stated.isdecimal() and len(stated) < 5 else 0
+            if not channels or len(interleaved) % channels:
+                self._reject(place, f"{len(interleaved)} samples do not fill {stated} channels.")
+                self._set(place, **{"class": None})
+                continue
+            self._set(
+                place, sample_count=len(interleaved) // channels, sample_digest=None, label=self._get(place, "label")
+            )
+            channels_of.append((place, [interleaved[channel::channels].copy() for channel in range(channels)]))
+        for place, arrays in channels_of:
+            label = self._get(place, "label") or "series"
+            for number, data in enumerate(arrays, 1):
+                row = place if number == 1 else self._copy(place)
+                self._set(row, sample_digest=hashlib.sha256(data.data).hexdigest()[:32])
+                if len(arrays) > 1:
+                    self._set(row, label=f"{label} (channel {number})")
+                self._rows["samples"] += [
+                    {"assertion": self._get(row, "id"), "start": start, "data": data[start : start + PIECE]}
+                    for start in range(0, len(data), PIECE)
+                ]
 
-    def _parts(self, element: etree._Element, row: Row) -> None:
-        row["codings"], labels = self._codes([element, *element.iterchildren(_NS + "coding")])
-        row["label"] = labels[0] if labels else None
-        if answers := list(element.iterchildren(_NS + "answer")):
-            row["answers"], labels = self._codes(answers)
-            row["answer_label"] = "; ".join(dict.fromkeys(labels)) or None
-
-    def _series(self, element: etree._Element, row: Row) -> None:
-        interleaved = values.samples(element.findtext(_NS + "samples") or "")
-        stated = element.get("channels") or "1"
-        channels = int(stated) if stated.isdecimal() and len(stated) < 5 else 0
-        if not channels or len(interleaved) % channels:
-            self.problem("rejected", row["line"], f"{len(interleaved)} samples do not fill {stated} channels.")
-            return
-        for channel in range(channels):
-            data = interleaved[channel::channels].copy()
-            own = {**row, "sample_count": len(data), "sample_digest": hashlib.sha256(data.data).hexdigest()[:32]}
-            if channels > 1:
-                own["label"] = f"{row.get('label') or 'series'} (channel {channel + 1})"
-            series = self._add("assertion", **own)
-            self.rows["samples"] += [
-                {"assertion": series, "file": row["file"], "start": start, "data": data[start : start + PIECE]}
-                for start in range(0, len(data), PIECE)
-            ]
-
-
-def _line(given: dict[str, str]) -> int | None:
-    text = given.get("line", "")
-    return int(text) if text.isdecimal() and len(text) < 10 else None
+    def _copy(self, place: int) -> int:
+        for column in self._columns.values():
+            column.append(column[place])
+        self._columns["id"][-1] = self._spare_id = self._spare_id + 1
+        return len(self._columns["id"]) - 1

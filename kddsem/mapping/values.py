@@ -3,14 +3,15 @@
 import math
 import re
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 _NUMBER = re.compile(r"[+-]?(?=\.?\d)\d*(?:\.(\d*))?(?:[eE]([+-]?\d{1,3}))?", re.ASCII)
 _QUANTITY = re.compile(rf"\s*(<=|>=|[<>≤≥=])?\s*({_NUMBER.pattern})\s*", re.ASCII)
-COMPARATORS = {"<": "<", "<=": "<=", "≤": "<=", ">": ">", ">=": ">=", "≥": ">=", "=": None}
+_COMPARATORS = {"<": "<", "<=": "<=", "≤": "<=", ">": ">", ">=": ">=", "≥": ">=", "=": None}
 
 
 def number(text: str) -> float | None:
@@ -18,19 +19,22 @@ def number(text: str) -> float | None:
     return value if _NUMBER.fullmatch(text.strip()) and math.isfinite(value := float(text)) else None
 
 
-@lru_cache(maxsize=1 << 16)
-def quantity(text: str) -> dict[str, Any]:
-    """The columns that a quantity's value fills, or none if it is no number."""
-    found = _QUANTITY.fullmatch(text)
+@lru_cache(maxsize=1 << 17)
+def quantity(text: str | None, comparator: str | None) -> tuple[str | None, float | None, float | None, str | None]:
+    """A value as written, as a number, half its last digit, and its comparator. Those it lacks are None."""
+    found = _QUANTITY.fullmatch(text or "")
+    comparator = (found and found[1]) or comparator
+    comparator = comparator and _COMPARATORS.get(comparator, comparator)
     if not found or not math.isfinite(value := float(found[2])):
-        return {}
+        return None, None, None, comparator
     last_digit = int(found[4] or 0) - len(found[3] or "")
-    columns = {"written": found[2], "number": value, "half_digit": float(f"5e{min(last_digit, 300) - 1}")}
-    return {**columns, "comparator": COMPARATORS[found[1]]} if found[1] else columns
+    return found[2], value, float(f"5e{min(last_digit, 300) - 1}"), comparator
 
 
-def samples(text: str) -> NDArray[np.float64]:
+def samples(text: str) -> "NDArray[np.float64]":
     """The numbers of a list, with NaN for every other word."""
+    import numpy as np
+
     words = text.split()
     try:
         values = np.array(words, dtype=np.float64)

@@ -7,7 +7,8 @@ from lxml import etree
 from rdflib import OWL, RDF, RDFS, SH, XSD, Graph, Namespace
 from rdflib.collection import Collection
 
-from kddsem.mapping.assertions import NUMBERS, SEXES, TEXTS
+from kddsem.mapping.assertions import NUMBERS, TEXTS
+from kddsem.mapping.people import SEXES
 from kddsem.model import columns
 from kddsem.model.knowledge import shipped
 from kddsem.model.namespaces import KDD

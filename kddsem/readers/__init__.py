@@ -40,6 +40,8 @@ def read_batch(path: Path, syntax: str, part: Part = WHOLE) -> Batch:
 def read(path: Path) -> Iterator[Batch]:
     """The records of a file, a batch at a time."""
     syntax, *kinds = traits_of(path)
+    if syntax == "Empty":
+        raise InputError("the file is empty", "Export it again.", 1)
     if syntax == "Text" and "Table" not in kinds:
         raise InputError("it is text, but no table", "Give it a row of column names, and commas or tabs between cells.")
     for part in split(path, syntax):

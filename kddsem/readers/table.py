@@ -14,10 +14,12 @@ has no `sheet`. Only `opening` and the part `WHOLE` give several sheets in one t
 A sheet that holds no table gives notes, in the first batch.
 """
 
+import gc
 import json
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
 from itertools import islice
@@ -29,7 +31,7 @@ from kddsem.model.errors import InputError
 from kddsem.readers import table_text, table_xlsx
 from kddsem.readers.batch import WHOLE, Batch, Part
 from kddsem.readers.table_layout import SAMPLE_ROWS, Layout, Row, Scan, is_note
-from kddsem.readers.table_numbers import Ambiguous, plain
+from kddsem.readers.table_numbers import TYPED, Ambiguous, plain
 
 _SPECIAL = re.compile('[<>&"\x00-\x1f\ud800-\udfff\ufffe\uffff]')
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
@@ -37,6 +39,19 @@ _FORCED_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from 
 _OPENING_ROWS = 12
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Rows hold no cycles, and looking for some among so many takes a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_uncollected()
 def split_text(path: Path) -> list[Part]:
     """One pass settles the layout and each column's decimal mark, so that every part reads them alike."""
     separator = table_text.separator_in(path)
@@ -68,6 +83,7 @@ def split_xlsx(path: Path) -> list[Part]:
     return [parts[0]._replace(head=_pack(first)), *parts[1:]]
 
 
+@_uncollected()
 def read_text(path: Path, part: Part = WHOLE) -> Batch:
     writer = _Writer()
     for each in split_text(path) if part == WHOLE else [part]:
@@ -122,7 +138,7 @@ def _joined(cells: list[str]) -> str:
 
 
 def _cell(name: str, mark: str, text: str) -> str:
-    text = text.strip()
+    mark, text = "" if text[-1:] == TYPED else mark, text.strip()
     if text[:1] == "=" and (forced := _FORCED_TEXT.fullmatch(text)):
         text = forced[1]
     return f"<{name}>{_escape(plain(text, mark) if mark else text)}</{name}>" if text else ""
@@ -168,7 +184,7 @@ class _Writer:
     def _is_data(self, layout: Layout, line: int, cells: list[str]) -> bool:
         """Writes the row as a note if it is one, and refuses it if it does not fit the header."""
         inside = layout.header_end < line < layout.footer_line
-        usual = len(cells) == len(layout.names) and cells[1].strip() and cells[0][:1] != "#"
+        usual = len(cells) == len(layout.names) and cells[1].strip("-=_: \t") and cells[0][:1] != "#"
         if inside and usual and cells[1].strip() != layout.labels[1]:
             return True
         if layout.header_line <= line <= layout.header_end or not (text := _joined(cells)):

@@ -17,7 +17,8 @@ SAMPLE_ROWS = 200
 _FOOTER_ROWS = 50
 _VALUE = re.compile(r"[<>≤≥=~+−\- ]*[.,]?\d[\d\s.,:/+TZ-]*")
 _MEASURED = re.compile(r"[-+]?\d+[.,]\d+|\d{1,4}([-./])\d\d?\1\d{1,4}\b.*")
-_UNITS_HEADING = re.compile(r"(?i)#?\s*(units?|einheit(en)?|unités?|unidad(es?)?|eenhe(id|den)):?|[\[(].*[\])]|-")
+_UNITS_HEADING = re.compile(r"(?i)#?\s*(units?|einheit(en)?|unités?|unidad(es?)?|eenhe(id|den)):?|[\[(].*[\])]")
+_MISSING = re.compile(r"(?i)[-–?.*]+|n[./ ]?[ad]\.?|nan|null|none")
 _SUMMARY = re.compile(
     r"(?i)((grand |sub)?tota(l|ls|al|ux|les|is)|summ?e?|gesamt(summe)?|somm?[ae]|suma|mean|average|mittelwert|moyenne"
     r"|m[eé]dia|gemiddelde|count|anzahl)( (rows|records))?\b[\W\d]*"
@@ -51,14 +52,18 @@ def _filled(cells: list[str]) -> list[str]:
     return [text for cell in cells if (text := cell.strip())]
 
 
+def _is_rule(cells: list[str]) -> bool:
+    return not "".join(cells).strip("-=_: ")
+
+
 def is_note(cells: list[str], width: int) -> bool:
     """Whether a row is a line of text, such as a heading or a comment."""
     filled = _filled(cells)
-    if cells[0].startswith("#") and len(cells) != width:
+    if _is_rule(cells) or (cells[0].startswith("#") and len(cells) != width):
         return True
-    if len(filled) != 1 or not cells[0].strip() or _VALUE.fullmatch(filled[0]):
+    if len(filled) != 1 or _VALUE.fullmatch(filled[0]):
         return False
-    return " " in filled[0] or not any(map(str.isdigit, filled[0]))
+    return " " in filled[0] or (bool(cells[0].strip()) and not any(map(str.isdigit, filled[0])))
 
 
 def header_of(rows: list[list[str]]) -> int | None:
@@ -69,7 +74,8 @@ def header_of(rows: list[list[str]]) -> int | None:
         return None
     usual = max(widths, key=lambda width: (widths[width], width))
     fullest = max(count for cells, count in zip(rows, counts, strict=True) if len(cells) == usual)
-    first = next(place for place, count in enumerate(counts) if count > 1 and count >= 0.7 * fullest)
+    unnamed = [not cells[0].strip() for cells in rows]  # the first column may only number the rows
+    first = next(place for place, count in enumerate(counts) if count > 1 and count + unnamed[place] >= 0.7 * fullest)
     # In a narrow table a title is nearly as full as the header, but a fuller row of words follows it.
     for place in range(first + 1, min(first + 8, len(rows) - 1)):
         if counts[place] > counts[first] and not any(map(_VALUE.fullmatch, _filled(rows[place]))):
@@ -80,17 +86,26 @@ def header_of(rows: list[list[str]]) -> int | None:
 
 
 def _is_units(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether a row has words only, and only over columns of numbers."""
-    over_numbers = 0
+    """Whether a row has words only, nearly all over columns of numbers, that are no missing markers."""
+    units, strays = 0, 0
     for number, text in enumerate(map(str.strip, cells)):
-        column = _filled([row[number] for row in below if number < len(row)])
-        if _VALUE.fullmatch(text):
+        if _VALUE.fullmatch(text) or (number == 0 and re.fullmatch(r"[\w-]*\d", text)):
             return False
-        if text and sum(bool(_VALUE.match(cell)) for cell in column) * 2 >= len(column):
-            over_numbers += 1
-        elif text and not _UNITS_HEADING.fullmatch(text):
-            return False
-    return over_numbers > 0 and (not cells[0].strip() or bool(_UNITS_HEADING.fullmatch(cells[0].strip())))
+        if text and not _MISSING.fullmatch(text):
+            column = _filled([row[number] for row in below if number < len(row)])
+            numbers = sum(bool(_VALUE.match(cell)) for cell in column)
+            if numbers * 2 >= len(column) and (column or not cells[0].strip()):
+                units += 1
+            elif not _UNITS_HEADING.fullmatch(text):
+                strays += len(cells) if number == 0 else 1
+    return units > 2 * strays
+
+
+def _is_stump(rows: deque[Row]) -> bool:
+    """Whether the last row is one word directly below the data, which is more likely a row cut short than a footer."""
+    cells = rows[-1][1]
+    is_word = len(cells) == 1 and re.fullmatch(r"(?i)(?!(ende?|eof|fi[nm]|einde)$)\w+", cells[0])
+    return bool(is_word and len(rows) > 1 and _filled(rows[-2][1]))
 
 
 @dataclass
@@ -150,7 +165,7 @@ class Scan:
     def add(self, rows: list[Row], closed: bool = True) -> None:
         """`closed` tells whether the last of the rows has a line end."""
         if not self._started:
-            self._started, self._layout = True, self._begin([row for row in rows[:SAMPLE_ROWS] if _filled(row[1])])
+            self._started, self._layout = True, self._begin([row for row in rows[:SAMPLE_ROWS] if not _is_rule(row[1])])
         if (layout := self._layout) is None:
             return
         rows = [row for row in rows if row[0] > layout.header_end]
@@ -165,6 +180,8 @@ class Scan:
     def layout(self) -> Layout:
         if (layout := self._layout) is None:
             raise InputError("the table has no header", "Put a row of column names above the data.", 1)
+        if layout.open_line and _is_stump(self._last):
+            layout.check_width(*self._last[-1])
         layout.trimmed = self._short > 1 and not self._padded
         layout.marks = table_numbers.marks(self._kinds)
         layout.footer_line = self._footer(len(layout.names))
@@ -180,6 +197,8 @@ class Scan:
             if self._sheet:
                 return None
             raise InputError("the table starts with data, not a header", "Put a row of column names above it.", line)
+        if place and len(_filled(above := rows[place - 1][1])) > 1:  # a name may span two header rows
+            labels = [label or over.strip() for label, over in zip(labels, above + [""] * len(labels), strict=False)]
         widths = {len(header)}
         common = Counter(len(cells) for cells in below if len(_filled(cells)) > 1).most_common(1)
         if self._sheet:
@@ -200,7 +219,7 @@ class Scan:
             filled = _filled(cells)
             if not filled:
                 sure = start
-            elif is_note(cells, width) or (_SUMMARY.fullmatch(filled[0]) and (len(filled) < width or start == sure)):
+            elif is_note(cells, width) or (_SUMMARY.fullmatch(filled[0]) and all(map(_VALUE.match, filled[1:]))):
                 start, sure = line, line if start == sure else sure
             elif cells[0].strip().endswith(":") or (len(cells) < width and " " in cells[0].strip() and not self._sheet):
                 start = line

@@ -7,6 +7,8 @@ group thousands, or "?" (both decimal marks occur).
 import re
 from collections.abc import Iterable
 
+#: Ends a cell that a workbook holds as a number, whose point is beyond doubt. It counts as white space.
+TYPED = "\x1f"
 _NUMBER = r"[-+−]?\d[\d.,]*(?:[eE][-+]?\d+)?"
 #: A number, a bound or a range, perhaps with a unit or a flag after it.
 _CELL = re.compile(rf"[<>≤≥=~ ]*{_NUMBER}(?: ?[-–/] ?{_NUMBER})?(?: ?[^\d\s.,:-]\S*)?")
@@ -42,7 +44,7 @@ def _kind(digits: str) -> str:
 
 def evidence(cells: Iterable[str]) -> set[str]:
     """The kinds of number among some cells."""
-    shapes = set("\n".join(cells).translate(_SHAPE).split("\n"))
+    shapes = set("\n".join(cell for cell in cells if cell[-1:] != TYPED).translate(_SHAPE).split("\n"))
     kinds = set()
     for text in map(str.strip, _MARKED.findall("\n".join(shapes))):
         if _SPACED.fullmatch(text):

@@ -14,7 +14,7 @@ from kddsem.readers.batch import Part
 from kddsem.readers.table_layout import SAMPLE_ROWS, Row, header_of
 
 SEPARATORS = "\t;|,"
-#: The encodings in which spreadsheets and hospital systems of the supported languages save text.
+#: The encodings in which spreadsheets and hospital systems of the supported languages save text, best first.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _HEAD_BYTES = 1 << 16
 _MAX_ROW_BYTES = 1 << 26
@@ -26,10 +26,10 @@ csv.field_size_limit(max(csv.field_size_limit(), _MAX_ROW_BYTES))
 def _text(data: bytes, line: int) -> str:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    if best is None:
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1000, preemptive_behaviour=False)
+    if not readings:
         raise InputError("the text is in no usual encoding", "Save the file as UTF-8.", line)
-    return str(best)
+    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding))).replace("\0", "")
 
 
 def ascii_of(head: bytes) -> str:
@@ -118,34 +118,37 @@ def chunks(path: Path, separator: str) -> Iterator[tuple[Part, list[Row], bool]]
     with path.open("rb") as file:
         while start < size:
             file.seek(start)
-            data = file.read(wanted)
+            data, prefix = file.read(wanted), mark if start else b""
             last = len(data) < wanted or start + len(data) == size
-            data = data if last else data[: _last_line_end(data, mark)]
-            prefix = mark if start else b""
-            text = _text(prefix + data, lines + 1) if data else ""
-            try:
-                rows, after = _parse(text, separator, lines)
-            except _OpenQuote:
-                if last or wanted > _MAX_ROW_BYTES:
-                    raise
-                rows, after = [], lines
-            if not rows and not last:  # the cut fell inside a row
-                if wanted > _MAX_ROW_BYTES:
-                    raise InputError("the line does not end", "Check what wrote the file.", lines + 1)
-                wanted += wanted // 2
-                continue
-            yield Part(start, start + len(data), lines, tail=prefix), rows, text.endswith(("\n", "\r", "\x1a"))
-            start, lines, wanted = size if last else start + len(data), after, batch.PART_BYTES
+            rows: list[Row] = []
+            back = 0 if last else 1
+            while data:
+                end = len(data)
+                for _ in range(back):
+                    end = _last_line_end(data, end, mark)
+                data = data[:end]
+                text = _text(prefix + data, lines + 1) if data else ""
+                try:
+                    rows, after = _parse(text, separator, lines)
+                    break
+                except _OpenQuote as error:  # the cut fell inside a cell, so go back to the start of its row
+                    if last or wanted > _MAX_ROW_BYTES:
+                        raise
+                    count = text.count("\n") or text.count("\r")
+                    back = max(1, lines + count + 1 - (error.line or 0))
+            if rows or last:
+                yield Part(start, start + len(data), lines, tail=prefix), rows, text.endswith(("\n", "\r", "\x1a"))
+                start, lines, wanted = size if last else start + len(data), after, batch.PART_BYTES
+            elif (wanted := wanted * 2) > 2 * _MAX_ROW_BYTES:
+                raise InputError("the line does not end", "Check what wrote the file.", lines + 1)
 
 
-def _last_line_end(data: bytes, mark: bytes) -> int:
-    """Where the last whole line ends. A carriage return ends lines only in a text that has no line feed."""
+def _last_line_end(data: bytes, before: int, mark: bytes) -> int:
+    """Where the last line before a place ends. A carriage return ends lines only in a text that has no line feed."""
     width = len(mark) or 1
-    for sign in (b"\n", b"\r"):
-        end = sign.ljust(width, b"\0") if mark.startswith(b"\xff") else sign.rjust(width, b"\0")
-        place = data.rfind(end, 0, len(data) - width)
-        while place > 0 and place % width:
-            place = data.rfind(end, 0, place + width - 1)
-        if place >= 0:
-            return place + width
-    return 0
+    sign = b"\n" if b"\n" in data else b"\r"
+    end = sign.ljust(width, b"\0") if mark.startswith(b"\xff") else sign.rjust(width, b"\0")
+    place = data.rfind(end, 0, max(0, before - width))
+    while place > 0 and place % width:
+        place = data.rfind(end, 0, place + width - 1)
+    return place + width if place >= 0 else 0

@@ -16,6 +16,7 @@ from typing import Any
 from kddsem.model.errors import InputError
 from kddsem.readers import batch
 from kddsem.readers.table_layout import SAMPLE_ROWS, Row
+from kddsem.readers.table_numbers import TYPED
 
 _BYTES_PER_ROW = 100
 _LITERAL = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|[_*].')
@@ -97,7 +98,7 @@ def _shown(cell: Any) -> str:
     whole, _, fraction = f"{number.scaleb(2) if '%' in signs else number:f}".partition(".")
     if fixed := re.fullmatch(r"(?:#,##)?(0+)(?:\.(0+))?%?", signs):
         whole, fraction = whole.zfill(len(fixed[1])), fraction.ljust(len(fixed[2] or ""), "0")
-    return whole + ("." + fraction if fraction else "") + "%" * ("%" in signs)
+    return whole + ("." + fraction if fraction else "") + "%" * ("%" in signs) + TYPED
 
 
 def _clock(value: datetime | time, signs: str) -> str:

@@ -44,7 +44,13 @@ class Axiom:
 
 
 def assertion(subject: str, predicate: str, value: str, words: str) -> Axiom:
-    """A triple about an individual, with `value` in N-Triples, as a demand on the probe.
+    """A triple about an individual, with `value` in N-Triples."""
+    names = frozenset([subject, predicate, *([value[1:-1]] if value.startswith("<") else [])]) - {RDF + "type"}
+    return Axiom((_demand(subject, predicate, value),), names, frozenset([subject]), lambda _: words)
+
+
+def _demand(subject: str, predicate: str, value: str) -> str:
+    """An assertion as a demand on the probe.
 
     An inconsistent ontology ends the reasoner's process, where an unsatisfiable class does not.
     """
@@ -53,9 +59,7 @@ def assertion(subject: str, predicate: str, value: str, words: str) -> Axiom:
         kind = f"[ {restriction} <{predicate}> ; <{OWL}hasValue> {value} ]"
     only = f"[ a <{OWL}Class> ; <{OWL}oneOf> ( <{subject}> ) ]"
     member = f"[ a <{OWL}Class> ; <{OWL}intersectionOf> ( {only} {kind} ) ]"
-    triple = f"<{PROBE}> <{RDFS}subClassOf> [ {restriction} <{_SOMEWHERE}> ; <{OWL}someValuesFrom> {member} ] ."
-    names = frozenset([subject, predicate, *([value[1:-1]] if value.startswith("<") else [])]) - {RDF + "type"}
-    return Axiom((triple,), names, frozenset([subject]), lambda _: words)
+    return f"<{PROBE}> <{RDFS}subClassOf> [ {restriction} <{_SOMEWHERE}> ; <{OWL}someValuesFrom> {member} ] ."
 
 
 class Axioms:
@@ -95,9 +99,14 @@ class Axioms:
         about = {first.subject.value} if first.predicate in _ONE_WAY and is_named(first.subject) else names
         if first.predicate == KDD + "hasCode":
             about = {first.object.value}
-        triples = tuple(line for number in sorted(numbers) for line in self._ontology.spelt(number))
+        triples = [line for number in sorted(numbers - {head}) for line in self._ontology.spelt(number)]
+        is_typing = first.predicate == RDF + "type" and not first.object.value.startswith(OWL)
+        if is_typing or first.predicate not in _LOGICAL | _OF_LISTS:
+            triples.append(_demand(first.subject.value, first.predicate, str(first.object)))
+        else:
+            triples += self._ontology.spelt(head)
         words = partial(self._wording.sentence, first)
-        return Axiom(triples, frozenset(names), frozenset(about), words, first.path, first.line, first)
+        return Axiom(tuple(triples), frozenset(names), frozenset(about), words, first.path, first.line, first)
 
     def document(self, axioms: Iterable[Axiom]) -> list[str]:
         """Some axioms as an ontology of their own."""

@@ -17,6 +17,8 @@ def _search(likely: list[Axiom], others: list[Axiom]) -> _Search:
     starts = [*(likely[:size] for size in sizes), likely]
     clashes = yield starts
     kept = starts[clashes.index(True)] if True in clashes else likely + others
+    if True not in clashes and not (yield [kept])[0]:
+        return []  # the cause is something that is not grouped into axioms, such as a SWRL rule
     while True:
         count = len(kept) if len(kept) <= 64 else 32 if len(kept) <= 500 else 12
         groups = [kept[len(kept) * n // count : len(kept) * (n + 1) // count] for n in range(count)]
@@ -42,18 +44,21 @@ def _search(likely: list[Axiom], others: list[Axiom]) -> _Search:
 
 
 def smallest(
-    axioms: Axioms, demands: Sequence[Sequence[Axiom]], background: Callable[[list[Axiom]], list[str]] = lambda _: []
+    axioms: Axioms,
+    demands: Sequence[Sequence[Axiom]],
+    *,
+    unlikely: Sequence[Axiom] = (),
+    background: Callable[[list[Axiom]], list[str]] = lambda _: [],
 ) -> list[list[Axiom]]:
     """For each set of demands on the probe that the axioms cannot meet, a smallest set that clashes.
 
-    `background` gives the triples that hold with a set of axioms and are no part of an explanation.
+    The `unlikely` demands are tried last. `background` gives triples that hold with a set, but explain nothing.
     """
     searches = {}
     for number, demand in enumerate(demands):
         near = axioms.reached(name for axiom in demand for name in sorted(axiom.names))
-        likely = [*demand, *near] if len(demand) == 1 else [*near, *demand]
-        taken = set(near)
-        searches[number] = _search(likely, [axiom for axiom in axioms.all if axiom not in taken])
+        likely = dict.fromkeys([*demand, *near] if len(demand) == 1 else [*near, *demand])
+        searches[number] = _search([*likely], [axiom for axiom in (*axioms.all, *unlikely) if axiom not in likely])
     asked = {number: next(search) for number, search in searches.items()}
     found = {}
     while asked:

@@ -16,7 +16,7 @@ from kddsem.reasoning.wording import listed, name_of, one
 VERDICT = "subsumption"
 _EXPLAINED = 3
 _TREE = {KDD + name for name in ("hasMeasurement", "hasCondition", "hasDatum")}
-_MEND = "Change or remove one of the domain's statements above."
+_MEND = "Change or remove one of the domain's statements that clash."
 
 
 class Model:
@@ -113,9 +113,11 @@ class Model:
         own = {triple.object.value for triple in self.stated if triple.predicate == KDD + "hasCode"}
         demands = [
             assertion(probe, KDD + "code", f"<{code}>", f"something has the code {name_of(code)}")
-            for probe, code in sorted(probes.items(), key=lambda item: item[1] not in own)
+            for probe, code in probes.items()
         ]
-        (clashing,) = clash.smallest(self.axioms, [demands])
+        likely = [demand for demand in demands if demand.names & own]
+        rest = [demand for demand in demands if not demand.names & own]
+        (clashing,) = clash.smallest(self.axioms, [[*likely, *self.own_axioms]], unlikely=rest)
         return Problem(VERDICT, "The model contradicts itself", _MEND, self.reasons(clashing))
 
     def _unsatisfiable(self, names: set[str]) -> list[Problem]:

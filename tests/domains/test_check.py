@@ -70,7 +70,7 @@ WRONG_MODELS = {
         "each value of kdd:hasMeasurement is a kdd:Measurement",
     ),
     "counts that cannot both hold": (
-        ":Visit rdfs:subClassOf [ owl:onProperty kdd:hasDatum ; owl:minQualifiedCardinality 2 ; owl:onClass :Weight ] .",
+        ":Visit rdfs:subClassOf [ owl:onProperty kdd:hasDatum ; owl:minQualifiedCardinality 2; owl:onClass :Weight] .",
         "has at least 2 Weight under kdd:hasDatum",
         "has at most 1 Weight under kdd:hasDatum",
     ),

@@ -138,7 +138,7 @@ def problems(db: Connection, model: Model) -> list[Problem]:
     def background(axioms: list[Axiom]) -> list[str]:
         return [*apart, *(serials[name] for name in {n for axiom in axioms for n in axiom.names} & serials.keys())]
 
-    (clashing,) = clash.smallest(model.axioms, [[assertion(*fact) for fact in facts]], background)
+    (clashing,) = clash.smallest(model.axioms, [[assertion(*fact) for fact in facts]], background=background)
     where = _lines(db, {name for axiom in clashing for name in axiom.names} & set(nodes))
     said = Counter(axiom.words(set()) for axiom in clashing if axiom.path is None)
     reasons = tuple(f"{words} ({said[words]} such)" if said[words] > 1 else words for words in model.reasons(clashing))

@@ -61,6 +61,7 @@ def _exchange(text: str, triples: Iterable[bytes], deadline: Deadline) -> Genera
             yield chunk
         said = worker.stderr.read().decode(errors="replace").strip().splitlines()
         if worker.wait():
+            said = [after for line, after in itertools.pairwise(said) if "panicked at" in line] or said
             why = said[-1].rstrip(".") if said else "its process was ended, probably for lack of memory"
             raise UsageError(f"pyoxigraph could not run the query: {why}. Change the query, or narrow it.")
     finally:

@@ -1,4 +1,4 @@
-"""A seeded generator of queries. Each has one right answer, and most have some rows."""
+"""A seeded generator of queries. Nearly all have one right answer, and most have some rows."""
 
 import random
 

@@ -1,11 +1,18 @@
 """Compares kddsem's answers with pyoxigraph's over the full export."""
 
 import math
+from contextlib import suppress
+from unittest import mock
 
 import pyoxigraph
 
 from kddsem.model.namespaces import PREFIXES, XSD
 from kddsem.query import ntriples
+from kddsem.query.parser import parse
+from kddsem.query.sql import UnsupportedError
+from kddsem.query.translate import comparison
+from kddsem.query.translate.forms import translate
+from kddsem.query.values import Value, is_resource
 
 _NUMBERS = tuple(f"^^<{XSD}{name}>" for name in ("integer", "decimal", "double"))
 
@@ -47,6 +54,14 @@ def comparable(rows, text):
     if "ORDER BY" in text.rpartition("}")[2]:
         return [tuple(map(_loosely, row)) for row in rows]
     return sorted(rows, key=repr)
+
+
+def has_one_answer(text):
+    """False if the query orders literals of unlike types. The standard leaves that open, and pyoxigraph may abort."""
+    with mock.patch.object(comparison, "families", wraps=comparison.families) as split, suppress(UnsupportedError):
+        translate(parse(text), None)
+    literals = (Value({k: k for k in call.args[0].kinds if not is_resource(k)}) for call in split.call_args_list)
+    return all(len(comparison.families(value)) < 2 for value in literals)
 
 
 def both(result, store, text):

@@ -38,6 +38,7 @@ SELECT * { concept:Missing rdfs:subClassOf* ?c }
 SELECT * { VALUES ?c { concept:Missing concept:Kidney } ?c rdfs:subClassOf* ?above }
 SELECT * { ?s ?p ?o }
 SELECT * {}
+SELECT * { ?r kdd:sex ?s ; ?p ?v OPTIONAL { ?r kdd:alias ?a FILTER NOT EXISTS { ?r ?q ?o FILTER(?v IN (?p, ?o)) } } }
 SELECT * { ?d kdd:value ?v FILTER(?v<=2.5&&?v>1||?v<0&&?v>-1) }
 SELECT (UCASE(LCASE(STRAFTER(SUBSTR(STR(ROUND(ROUND(ROUND(ROUND(?v)))) / 8), 1), "."))) AS ?x) { ?d kdd:value ?v }
 CONSTRUCT WHERE { ?r kdd:sex ?s }
@@ -47,9 +48,10 @@ DESCRIBE * { ?r kdd:identifier "P1" OPTIONAL { ?r kdd:deathDate ?never } }
 """.strip().splitlines()
 
 EXPRESSIONS = r"""
-1e21; 1.5e-7; -1.25e300; 123456789012345678e0; 1e15; 0.0001e0; -0e0; 1e0/0; -1e0/0; 0e0/0; 1e308 * 10; 5e-324;
+ROUND(-2.5); 1e21; 1.5e-7; -1.25e300; 123456789012345678e0; 1e15; 0.0001e0; -0e0; 1e0/0; -1e0/0; 0e0/0;
+1e308 * 10; 5e-324;
 1/3; -2/3; 1/0; 1.50; -0.25; (1/3) * 100; 7 / 2.5; 1.5 * 1.5; (1/3) + 1e0; 10 - 2 - 3; 8 / 2 * 2;
-999999999999999999 * 99; ROUND(-2.5); ROUND(-0.5e0); ROUND(0.49999999999999994e0); CEIL(-0.5); FLOOR(-0.5);
+999999999999999999 * 99; ROUND(-2.51); ROUND(-0.5e0); ROUND(0.49999999999999994e0); CEIL(-0.5); FLOOR(-0.5);
 0e0/0 < 1; 0e0/0 != 1; 0e0/0 <= 0e0/0; IF(?none, 1, 2); ?none || true; ?none && false; 1 IN (?none, 1); ?none IN ();
 SUBSTR("héllo", 0, 3); SUBSTR("abc", 2, -1); SUBSTR("abc", 99999999999); STRAFTER("abc", ""); CONCAT();
 UCASE("ﬁß ǆ"); LCASE("ΟΔΟΣ ΣΑΣ. İ"); STRLEN("é😀"); ENCODE_FOR_URI("a b/é~"); SHA256("é"); "\u0000\u007F\uFFFF\b";
@@ -93,7 +95,7 @@ def test_the_rest_falls_back_and_says_why(db, graph, text, reason):
 
 @pytest.mark.parametrize(
     ("expression", "answer"),
-    [("COUNT(?x + 1)", ("2", "integer")), ("MIN(0 / 1.5)", ("0", "decimal")), ("MIN(ROUND(-2.51))", ("-3", "decimal"))],
+    [("COUNT(?x + 1)", ("2", "integer")), ("MIN(0 / 1.5)", ("0", "decimal"))],
 )
 def test_sql_follows_the_standard_where_pyoxigraph_does_not(db, expression, answer):
     rows = run(db, f"SELECT ({expression} AS ?y) {{ VALUES ?x {{ 1 UNDEF 2 }} }}").rows()
@@ -106,6 +108,14 @@ def test_both_routes_add_a_duration_to_a_time(db, more):
     result = run(db, f'SELECT {sums} {{ BIND("2020-01-01"^^xsd:date AS ?t) {more} }}')
     assert result.route == ("oxigraph" if more else "sql")
     assert list(result.rows()) == [tuple(f'"2020-01-0{day}"^^<{XSD}date>' for day in range(2, 10))]
+
+
+def test_unlike_literals_are_ordered_within_their_families(db):
+    terms = '"b" 10 loinc:1 UNDEF 9.5 "1" 2e0'
+    found = run(db, f"SELECT (STR(?x) AS ?text) {{ VALUES ?x {{ {terms} }} }} ORDER BY ?x").rows()
+    assert [text and text[1:-1] for (text,) in found] == [None, "http://loinc.org/rdf/1", "2", "9.5", "10", "1", "b"]
+    ends = run(db, f"SELECT (STR(MIN(?x)) AS ?a) (MAX(?x) AS ?z) {{ VALUES ?x {{ {terms} }} FILTER(BOUND(?x)) }}")
+    assert list(ends.rows()) == [('"http://loinc.org/rdf/1"', '"b"')]
 
 
 def test_a_blank_node_in_a_template_is_new_for_each_solution(db):

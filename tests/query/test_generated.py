@@ -1,41 +1,52 @@
 """Generated queries give pyoxigraph's answers. KDDSEM_QUERY_SEEDS sets how many run."""
 
 import os
+from contextlib import suppress
 
 import pytest
 from query import oracle
 from query.generator import Generator
 
-from kddsem.query import run
+from kddsem.model.errors import UsageError
+from kddsem.query import explain, run
 from kddsem.query.engine import run_on_oxigraph
 
 SEEDS = int(os.environ.get("KDDSEM_QUERY_SEEDS", "240"))
 
 
+def queries(name, count):
+    """A query can be invalid, because the sides of a UNION share names."""
+    found = []
+    for seed in range(count):
+        text = Generator(f"{name} {seed}").query()
+        with suppress(UsageError):
+            explain(text)
+            found += [text] * oracle.has_one_answer(text)
+    assert len(found) > 0.8 * count
+    return found
+
+
 @pytest.mark.parametrize("part", range(4))
 def test_generated_queries_agree(db, graph, part):
-    seeds, on_sql, answered = range(part, SEEDS, 4), 0, 0
-    for seed in seeds:
-        text = Generator(seed).query()
+    texts, on_sql, answered = queries(part, SEEDS // 4), 0, 0
+    for text in texts:
         result = run(db, text)
         ours, theirs = oracle.both(result, graph, text)
-        assert ours == theirs, f"seed {seed}: {text}"
+        assert ours == theirs, text
         on_sql += result.route == "sql"
         answered += bool(ours)
-    assert on_sql > 0.85 * len(seeds)
-    assert answered > 0.3 * len(seeds)
+    assert on_sql > 0.9 * len(texts)
+    assert answered > 0.3 * len(texts)
 
 
 def test_the_triples_given_to_pyoxigraph_are_enough(db, graph):
-    for seed in range(SEEDS // 10):
-        text = Generator(f"fallback {seed}").query()
+    for text in queries("fallback", SEEDS // 10):
         ours, theirs = oracle.both(run_on_oxigraph(db, text), graph, text)
-        assert ours == theirs, f"seed {seed}: {text}"
+        assert ours == theirs, text
 
 
 def test_a_scope_is_the_graph_of_its_registers(db):
     limited = oracle.load(db, "chosen")
-    for seed in range(SEEDS // 6):
-        text = Generator(f"scope {seed}").query()
+    for text in queries("scope", SEEDS // 6):
         ours, theirs = oracle.both(run(db, text, scope="chosen"), limited, text)
-        assert ours == theirs, f"seed {seed}: {text}"
+        assert ours == theirs, text

@@ -4,7 +4,7 @@ import datetime
 import itertools
 
 from kddsem.query import lexical
-from kddsem.query.sql import FALSE, NULL, TRUE, UnsupportedError, all_of, any_of, first, when
+from kddsem.query.sql import FALSE, NULL, TRUE, all_of, any_of, first, when
 from kddsem.query.translate import arithmetic, constants
 from kddsem.query.values import NUMERIC, Value, is_resource, same_term, value_of
 
@@ -93,18 +93,24 @@ def identical(left: Value, right: Value) -> str:
     return when(all_of([left.bound, right.bound]), same if same == FALSE else f"coalesce({same}, FALSE)")
 
 
+def families(value: Value) -> list[Value]:
+    """The value, split into the sets of kinds that are in order with one another. IRIs come last."""
+    found: dict[str, dict[str, str]] = {}
+    for kind, sql in value.kinds.items():
+        family = "" if is_resource(kind) else "number" if kind in NUMERIC else "text" if kind in _TEXTUAL else kind
+        found.setdefault(family, {})[kind] = sql
+    return [Value(found[family]) for family in sorted(found, reverse=True)]
+
+
 def sort_keys(value: Value) -> list[str]:
-    """What to sort by, NULLS FIRST, to put unbound before IRIs and IRIs before literals."""
-    resources = Value({kind: sql for kind, sql in value.kinds.items() if is_resource(kind)})
-    literals = Value({kind: sql for kind, sql in value.kinds.items() if not is_resource(kind)})
+    """What to sort by, NULLS FIRST, to put unbound before IRIs and IRIs before literals.
+
+    The standard leaves the order of unlike literals open. Here each family comes together.
+    """
     keys: list[str] = []
-    for part in (literals, resources):
-        if len(part.kinds) < 2:
-            keys += part.kinds.values()
-        elif part.kinds.keys() <= set(NUMERIC):
-            keys.append(arithmetic.as_double(part))
-        elif part is resources or part.kinds.keys() <= _TEXTUAL:
-            keys.append(lexical.text(part))
+    for family in families(value):
+        if len(family.kinds) == 1:
+            keys += family.kinds.values()
         else:
-            raise UnsupportedError(f"ordering literals of unlike types ({', '.join(sorted(part.kinds))})")
+            keys.append(arithmetic.as_double(family) if family.kinds.keys() <= set(NUMERIC) else lexical.text(family))
     return keys

@@ -108,11 +108,25 @@ def _optional(table: Table, group: Group) -> None:
     outer = {name for name in table.bindings if not right.get(name).certain}
     joint = [expression for expression in group.filters if tree.mentioned(expression) & outer]
     _filter(right, [expression for expression in group.filters if expression not in joint])
+    if not any(isinstance(node, tree.Exists) for node in tree.walk(tuple(joint))):
+        _left_join(table, right, joint)
+        return
+    # DuckDB can fail on a correlated subquery in ON. So the matches are found apart, and joined by row number.
+    row = table.context.variable().name
+    table.bindings[row] = Value({"integer": "row_number() OVER ()"}, certain=True)
+    matches = table.keep()
+    matches.join(right)
+    _filter(matches, joint)
+    _left_join(table, matches.nested([row, *(name for name in right.bindings if not table.get(name).certain)]), [])
+    table.bindings.pop(row, None)
+
+
+def _left_join(table: Table, right: Table, filters: Sequence[tree.Expression]) -> None:
     right = right.opaque()
     pair = Table(table.context, bindings=dict(table.bindings))
     for name, value in right.bindings.items():
         pair.bind(name, value)
-    _filter(pair, joint)
+    _filter(pair, filters)
     if right.empty or pair.empty:
         return
     if not table.sources:

@@ -49,7 +49,7 @@ class DatumWriter:
             "system": literal(system_of(layout, datum)),
             "code": self._near("code") if self._coded else literal(datum.code),
             "label": label if self._coded or datum.role in CODED else label or literal(datum.code),
-            "list": "generate-id()" if datum.flag("once") else None,
+            "list": "generate-id()" if "once" in datum.options else None,
             "status": self._near("status"),
             "coding": layout.text(codings[0], self._at) if codings else None,
             "coding_system": literal(codings[0].field.options.get("system", layout.domain.name)) if codings else None,
@@ -111,6 +111,8 @@ class DatumWriter:
         """Append the datum. `place_it` adds the attributes that say when it was measured, and of whom."""
         datum, slots = self._datum, self._common()
         slots["whole"] = slots["code"]
+        if suffix := datum.options.get("suffix"):
+            slots |= self._suffixed(slots, suffix)
         variants = [(parent, slots)]
         if datum.role == "series":
             slots |= self._series()
@@ -135,10 +137,13 @@ class DatumWriter:
             if datum.role in ("category", "series"):
                 templates.add(element, "answer" if datum.role == "category" else "samples", filled)
 
-    def _part(self, slots: Slots, name: str, place: int) -> Slots:
-        return slots | {
+    def _suffixed(self, slots: Slots, name: str) -> Slots:
+        return {
             "code": f"concat({slots['code']}, {literal('.' + name)})",
             "label": f"concat({slots['label'] or slots['code']}, {literal(', ' + name)})",
-            "value": f"k:part(., {place})",
-            **dict.fromkeys(("absent", "low", "high", "coding")),
+            "coding": None,
         }
+
+    def _part(self, slots: Slots, name: str, place: int) -> Slots:
+        unused: Slots = dict.fromkeys(("absent", "low", "high"))
+        return slots | self._suffixed(slots, name) | unused | {"value": f"k:part(., {place})"}

@@ -78,7 +78,7 @@ class Layout:
     def apart(self, reference: Field) -> bool:
         """Whether a reference's target may be in another batch or file."""
         elsewhere = reference.record[0] != self.targets[reference].record[0]
-        return reference.flag("apart") or elsewhere or self.domain.format in ("table", "ndjson")
+        return elsewhere or self.domain.format in ("table", "ndjson")
 
     def _joined(self, via: tuple[Field, ...]) -> Iterator[Bound]:
         if self.apart(via[-1]):

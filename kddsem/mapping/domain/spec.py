@@ -22,7 +22,7 @@ SEXES = ("female", "male", "other", "unknown")
 CODED = ("diagnosis", "medication", "procedure", "allergy", "immunization")
 DATA = ("value", "series", "category", "text", *CODED)
 PERSONAL = ("name", "address", "telecom")
-_DATUM = ("code", "label", "condition", "missing", "once")
+_DATUM = ("code", "suffix", "label", "condition", "missing", "once")
 _QUALIFIER = ("of", "default")
 
 #: Each role, with the options that it takes.
@@ -33,7 +33,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     "death date": ("dates", "with", "latest"),
     "sex": SEXES,
     **dict.fromkeys((*PERSONAL, "personal", "narrative", "ignore", "key", "measurement"), ()),
-    "reference": ("to", "apart"),
+    "reference": ("to",),
     "time": ("dates", "with", "of"),
     "clock": ("of",),
     "zone": _QUALIFIER,
@@ -50,7 +50,7 @@ ROLES: dict[str, tuple[str, ...]] = {
 }
 _LISTS = ("missing", "of", "with", "split", "void", "condition", *SEXES)
 _CHOICES = {"dates": dates.SPELLINGS, "encoding": tuple(functions.ENCODINGS)}
-_CHOICES |= dict.fromkeys(("once", "inline", "apart"), ("true", "false"))
+_CHOICES |= {"inline": ("true", "false"), "once": ("per patient", "per time")}
 _SETTINGS = ("version", "name", "format", "namespace", "schema", "decimal", "missing", "recognise", "records", "codes")
 
 

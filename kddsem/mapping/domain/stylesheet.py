@@ -57,6 +57,8 @@ class _Assembler:
             for path in lineage(end):
                 self.below[path[:-1]][path] = None
         self.numbers = count(1)
+        #: The data that stand right under their register.
+        self.written: set[Field] = set()
         self.shared = account.shared(self.domain)
 
     def key(self, name: str, bound: Bound, at: Steps) -> str:
@@ -182,10 +184,16 @@ class _Assembler:
         layout = self.layout
         if not place.owned and layout.at(at, "identifier", "register"):
             place = self.register(place, at)
+            for datum in layout.data_under.get(at, ()):
+                if datum.options.get("once") == "per patient":
+                    nodes = layout.xpaths.between(at, holder(datum)) + "[string()]"
+                    self.datum(_Place(add(place.element, "each", {"nodes": nodes}), place.part, owned=True), datum)
+                    self.written.add(datum)
         place = self.tied(place, at)
         place = self.opened(place, at) if place.owned else replace(place, waiting=(*place.waiting, at))
         for datum in layout.data_at.get(at, ()):
-            self.datum(place, datum)
+            if datum not in self.written:
+                self.datum(place, datum)
         self.descend(place, at)
 
     def descend(self, place: _Place, at: Steps) -> None:

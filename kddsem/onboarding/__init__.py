@@ -1,0 +1,1 @@
+"""Learns an unknown export format from samples, and proves the result sound."""

@@ -1,0 +1,24 @@
+"""Turns the reasoner's verdicts on single fields into one plan in which they agree."""
+
+from kddsem.onboarding.plan import naming, numbers, people, qualifiers, series, times
+from kddsem.onboarding.plan.choices import Choice, Plan
+from kddsem.onboarding.profile import Node
+from kddsem.onboarding.roles import Verdict
+
+__all__ = ["Choice", "Plan", "make_plan"]
+
+
+def make_plan(top: Node, verdicts: dict[Node, list[Verdict]], kind: str) -> Plan:
+    plan = Plan(top, verdicts, kind)
+    people.identify(plan)
+    people.describe(plan)
+    times.choose(plan)
+    naming.choose_codes(plan)
+    qualifiers.keep_conditions(plan)
+    people.own_data(plan)
+    series.describe(plan)
+    qualifiers.attach(plan)
+    naming.name_data(plan)
+    numbers.describe(plan)
+    times.spell(plan)
+    return plan

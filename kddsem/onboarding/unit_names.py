@@ -1,0 +1,91 @@
+"""Finds units in values, in the names of fields and in documentation. A unit is kept as the source spells it."""
+
+import re
+from functools import cache, lru_cache
+
+from kddsem.model.knowledge import Knowledge
+from kddsem.model.units import Units
+from kddsem.onboarding import hints
+
+_BRACKETS = re.compile(r"\s*(?:\[([^\[\]]+)\]|\(((?:[^()]|\([^()]*\))+)\))")
+_AFTER_WORD = re.compile(r"(?:\b(?:in|en|em)|\b(?i:units?|einheit|unit[eé]|unidade?|eenheid)\s*[:=]?|,)\s+(?=(\S+(?: per \w+)?))")
+_PIECE = re.compile(r"[A-ZÀ-Þ]+(?![a-zß-ÿ])\d*|[A-ZÀ-Þ]?[a-zß-ÿµμ]+\d*|[\d%]+|°\w?")
+
+
+@cache
+def units() -> Units:
+    return Units(Knowledge())
+
+
+def _simple(text: str) -> bool:
+    word = hints.fold(text).replace("^", "").strip(" .")
+    return word in hints.listed("units") or word.rstrip("23") in hints.listed("units") or hints.is_unit_word(word)
+
+
+@lru_cache(maxsize=4096)
+def is_unit(text: str) -> bool:
+    text = text.strip()
+    if not text or len(text) > 24 or hints.fold(text) in hints.listed("missing"):
+        return False
+    if _simple(text) or text[0] in "°º%‰" or re.match(r"x? ?10[*^eE³⁶⁹]", text):
+        return True
+    parts = re.split(r"/| per ", text)
+    if len(parts) > 1 and any(_simple(part) for part in parts[1:]) and not re.fullmatch(r"\d{2,}|\d[.,].*", parts[0]):
+        return len(text) > 3 or text[0] in "/1" or units().normalise(text) is not None
+    return bool(re.search(r"[\[{]|^Cel$", text)) and units().normalise(text) is not None
+
+
+def _bracketed(text: str) -> tuple[str, str] | None:
+    for found in _BRACKETS.finditer(text):
+        inner = (found[1] or found[2]).strip()
+        inner = re.sub(r"^(?:in|en|em) ", "", inner)
+        for unit in (inner, re.split(r"[,;] ", inner)[0]):
+            side = unit in ("L", "R") and not hints.says(text, "quantity")
+            if (is_unit(unit) or hints.time_unit(hints.fold(unit))) and not side:
+                return (text[: found.start()] + text[found.end() :]).strip(), unit
+    return None
+
+
+def in_name(name: str) -> tuple[str, str]:
+    """A name without its unit, and the unit, which is empty if it has none."""
+    if found := _bracketed(name):
+        return found
+    head, _, last = name.rpartition(" ")
+    if head and re.search(r"[/°%]", last) and is_unit(last):
+        return re.sub(r"(?:,| in| en| em)$", "", head), last
+    pieces = list(_PIECE.finditer(name))
+    for start in range(max(1, len(pieces) - 5), len(pieces)):
+        tail = [piece[0] for piece in pieces[start:]]
+        stem = re.sub(r"[\W_]+(?:in|en|em)$|(?<=[a-z])In$", "", name[: pieces[start].start()].rstrip("_-. ,/"))
+        if unit := _spelt(tail, stem):
+            return stem, unit
+    return name, ""
+
+
+def _spelt(tail: list[str], stem: str) -> str | None:
+    """The unit that the last words of a name spell, as in weight_kg, glucoseMgDl or flow_l_per_min."""
+    known = hints.says(stem, "quantity", "duration", "span", "elapsed", "period")
+    joined = "".join(tail)
+    if hints.fold(joined) in hints.listed("units") or joined[0] == "°":
+        doubtful = hints.fold(joined) in hints.listed("doubtful units")
+        if hints.fold(joined) == "min":  # a minimum, unless the name is that of a time
+            known = hints.says(stem, "duration", "span", "elapsed", "period", "time")
+        if hints.fold(joined) in ("l", "f", "c"):
+            known = known and bool(re.search("vol|fev|fvc|cvf|vems" if joined in "lL" else "temp", hints.fold(stem)))
+        if (known or not doubtful) and not (len(tail) > 1 and all(map(_simple, tail)) and len(tail[-1]) < 4 and tail[-1].lower() != "hg"):
+            return joined
+    parts = [part for part in tail if part.lower() not in ("per", "pro", "par", "por")]
+    if len(parts) > 1 and all(map(_simple, parts)) and (known or any(len(part) > 1 for part in parts)):
+        return "/".join(parts)
+    return "/" + parts[0] if len(parts) == 1 < len(tail) and parts[0] == tail[-1] and _simple(parts[0]) else None
+
+
+def in_documentation(text: str) -> str:
+    if found := _bracketed(text):
+        return found[1]
+    for after in _AFTER_WORD.finditer(text):
+        unit = after[1].rstrip(".,;:)")
+        if is_unit(unit) or (len(unit) > 3 and hints.time_unit(hints.fold(unit))):
+            return unit
+    last = text.rstrip(". ").rpartition(" ")[2]
+    return last if is_unit(last) and (last == text or hints.fold(last) not in hints.listed("doubtful units")) else ""

@@ -10,6 +10,7 @@ from kddsem.reasoning.problems import DomainError
 if TYPE_CHECKING:
     from kddsem.api.store import Store
     from kddsem.onboarding.check import CheckReport
+    from kddsem.onboarding.run import Onboarding
 
 __all__ = [
     "DomainError",
@@ -20,29 +21,36 @@ __all__ = [
     "UsageError",
     "check",
     "demo",
+    "onboard",
     "open",
 ]
 
 DEFAULT_STORE = "kddsem-store"
+_Path = str | PathLike[str]
 
 
-def open(folder: str | PathLike[str] = DEFAULT_STORE) -> "Store":
+def open(folder: _Path = DEFAULT_STORE) -> "Store":
     """The store in a folder. The first ingest creates it."""
     from kddsem.api.store import Store
 
     return Store(folder)
 
 
-def check(
-    domain: str | PathLike[str], samples: str | PathLike[str] | Iterable[str | PathLike[str]] = ()
-) -> "CheckReport":
+def onboard(samples: _Path | Iterable[_Path], *, out: _Path, xsd: _Path | None = None) -> "Onboarding":
+    """Learn an export format from sample files or folders, and write its domain into the folder `out`."""
+    from kddsem.api.onboard import onboard
+
+    return onboard(samples, out=out, xsd=xsd)
+
+
+def check(domain: _Path, samples: _Path | Iterable[_Path] = ()) -> "CheckReport":
     """The subsumption and instance verdicts on a domain's folder. The report is true if neither fails."""
     from kddsem.api.check import check
 
     return check(domain, samples)
 
 
-def demo(folder: str | PathLike[str]) -> "Store":
+def demo(folder: _Path) -> "Store":
     """A store of the invented exports of three hospitals, which ship with kddsem."""
     from kddsem.api.demo import build
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from kddsem.cli import asking, check, demo, loading
+from kddsem.cli import asking, check, demo, loading, onboard
 from kddsem.cli.output import emit_json, printable
 from kddsem.model.errors import KddsemError, UsageError
 
@@ -40,6 +40,7 @@ for _command in (
     asking.validate,
     asking.status,
     asking.explain,
+    onboard.onboard,
     check.check,
     loading.remove,
     asking.export,

@@ -20,6 +20,7 @@ _TYPES_BY_PREDICATE = {OWL + "onProperty": "Restriction"} | {
     OWL + operator: "Class" for operator in ("unionOf", "intersectionOf", "complementOf")
 }
 _FILLERS = tuple(OWL + name for name in ("someValuesFrom", "allValuesFrom", "hasValue", "onClass", "onDataRange"))
+_NOT_OWL = re.compile(re.escape(XSD) + r"(date|time|g[A-Z]\w+|\w*[dD]uration)")
 _PROPERTIES = {OWL + kind + "Property" for kind in ("Object", "Datatype", "Annotation")}
 
 
@@ -110,21 +111,26 @@ class Ontology:
             yield from self.spelt(number)
 
     @cached_property
-    def _having(self) -> dict[str, str]:
-        return {
+    def _stand_ins(self) -> dict[str, str]:
+        """Names for what HermiT is slow on, or stops at: the names in a file, and limits on dates and durations."""
+        names = {
             f"_:{restriction}": f"<{having(restricted, text)}>"
             for restriction, (text, *_) in self.values(OWL + "hasValue").items()
             if (restricted := self.value(restriction, OWL + "onProperty") or "").startswith(STRUCTURE)
         }
+        limited = [node for node, (kind, *_) in self.values(OWL + "onDatatype").items() if _NOT_OWL.fullmatch(kind)]
+        return names | {f"_:{node}": f"<urn:kddsem:datatype:{number}>" for number, node in enumerate(limited)}
 
     def spelt(self, number: int) -> Iterator[str]:
         """What the reasoner is told for one of the stated triples."""
         subject, predicate, value, *_ = self.stated[number]
-        if name := self._having.get(str(subject)):
+        if name := self._stand_ins.get(str(subject)):
             if predicate == OWL + "hasValue":
                 yield f"{name} <{RDF}type> <{OWL}Class> ."
+            elif predicate == OWL + "onDatatype":
+                yield f"{name} <{RDF}type> <{RDFS}Datatype> ."
             return
-        yield f"{subject} <{predicate}> {self._having.get(str(value), value)} ."
+        yield f"{subject} <{predicate}> {self._stand_ins.get(str(value), value)} ."
         if (kind := _TYPES_BY_PREDICATE.get(predicate)) and not self.term(subject.value, RDF + "type"):
             yield f"{subject} <{RDF}type> <{OWL}{kind}> ."
         if predicate == KDD + "hasCode" and is_named(value):

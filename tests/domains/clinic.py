@@ -3,11 +3,10 @@
 ONTOLOGY = """@prefix : <urn:example:clinic:> . @prefix kdd: <urn:kddsem:model:> . @prefix st: <urn:kddsem:structure:> .
 @prefix owl: <http://www.w3.org/2002/07/owl#> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 @prefix xsd: <http://www.w3.org/2001/XMLSchema#> . @prefix code: <urn:kddsem:code:clinic:> .
-@prefix concept: <urn:kddsem:concept:> .
-<> a owl:Ontology ; owl:imports <absent.owl> .
+@prefix concept: <urn:kddsem:concept:> . <> a owl:Ontology ; owl:imports <absent.owl> .
 :File a owl:Class ; rdfs:subClassOf st:Export ; rdfs:label "clinic" ; st:mapping "mapping.xsl" ; owl:equivalentClass
     [ owl:onProperty st:root ; owl:someValuesFrom [ owl:onProperty st:name ; owl:hasValue "clinic" ] ] .
-:Patient a owl:Class ; rdfs:subClassOf kdd:Register, [ owl:onProperty kdd:birthDate ; owl:allValuesFrom xsd:date ],
+:Patient a owl:Class ; rdfs:subClassOf kdd:Register, [ owl:onProperty kdd:birthDate ; owl:allValuesFrom _:lately ],
     [ owl:onProperty kdd:hasMeasurement ; owl:allValuesFrom :Visit ] .
 :Visit a owl:Class ; rdfs:subClassOf kdd:Measurement, [ owl:onProperty kdd:hasDatum ; owl:someValuesFrom :Weight ],
     [ owl:onProperty kdd:hasDatum ; owl:allValuesFrom [ owl:unionOf ( :Weight :Pulse ) ] ],
@@ -17,6 +16,7 @@ ONTOLOGY = """@prefix : <urn:example:clinic:> . @prefix kdd: <urn:kddsem:model:>
 :Pulse a owl:Class ; rdfs:subClassOf kdd:Quantity ;
     owl:equivalentClass [ owl:onProperty kdd:code ; owl:hasValue code:pulse ] .
 concept:HeartRate kdd:hasCode code:pulse .
+_:lately a rdfs:Datatype; owl:onDatatype xsd:date; owl:withRestrictions ([xsd:minInclusive "1900-01-01"^^xsd:date]) .
 """
 MAPPING = """<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"
     xmlns:k="urn:kddsem:mapping" xmlns="urn:kddsem:records" exclude-result-prefixes="k">

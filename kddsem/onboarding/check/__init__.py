@@ -9,6 +9,7 @@ from typing import Any
 from kddsem.ingest.domains import Built, failing, folder_name, told_of
 from kddsem.ingest.drift import Drift
 from kddsem.ingest.sources import check_paths
+from kddsem.model.errors import ReasonerError
 from kddsem.onboarding.check.instance import Trial
 from kddsem.reasoning.problems import DomainError, Problem
 from kddsem.resolve.concepts import Concepts
@@ -76,6 +77,8 @@ def _judge(built: Built, database: Database, samples: Sequence[Path], report: Ch
             Concepts(database.knowledge)
     except DomainError as error:
         problems = error.problems + problems
+    except ReasonerError as error:  # an ontology outside OWL 2 DL, or too hard
+        problems.insert(0, Problem("subsumption", str(error)))
     if samples and not problems:
         report.instance_tried = True
         with failing("instance"):

@@ -18,8 +18,8 @@ from kddsem.model.errors import InputError
 from kddsem.model.knowledge import shipped
 from kddsem.model.terms import readable
 from kddsem.onboarding.check import abox
+from kddsem.quality.shapes import Shapes
 from kddsem.reasoning.problems import Problem
-from kddsem.reasoning.reasoner import Reasoner
 from kddsem.reasoning.wording import name_of
 from kddsem.store.database import Connection, Database
 from kddsem.store.rows import scalar
@@ -42,16 +42,15 @@ class Trial:
 
     def __init__(self, database: Database, domain: Path, samples: Sequence[Path]) -> None:
         self._database, self._domain, self._samples = database, domain, list(samples)
-        self._plan = Plan()
+        self._planner, self._plan = Planner(database.knowledge, b"", {}, Options()), Plan()
         self.files = self.patients = self.facts = 0
         self.drift: list[Drift] = []
         self.notes: list[str] = []
 
     def recognise(self) -> None:
-        planner = Planner(self._database.knowledge, b"", {}, Options())
         sources, _ = gather(self._samples, self._database.folder.parent)
-        surveys = survey(sources, planner.reasoner.vocabulary())
-        self._plan = planner.plan([each for each in surveys if isinstance(each, Survey)])
+        surveys = survey(sources, self._planner.reasoner.vocabulary())
+        self._plan = self._planner.plan([each for each in surveys if isinstance(each, Survey)])
 
     def run(self) -> list[Problem]:
         """Each step is tried only if those before it pass, since its problems would follow from theirs."""
@@ -61,7 +60,7 @@ class Trial:
         problems += [
             Problem(VERDICT, f"{load.row['path']}: it is {load.row['format']}, and not of this domain", "Leave it out.")
             for load in self._plan.loads
-            if load not in own
+            if not self._is_own(load)
         ]
         if not problems and not own:
             problems = [Problem(VERDICT, "None of the samples holds patient data", "Give files of the export itself.")]
@@ -72,11 +71,13 @@ class Trial:
             self.drift = drift(db, self._database.knowledge, "file")
             if problems := list(self._losses(db)):
                 return problems
-            return [*abox.problems(db, Reasoner(self._database.knowledge).model), *self._violations(db)]
+            return [*abox.problems(db, self._planner.reasoner.model), *self._violations(db)]
 
     def _is_own(self, load: Load) -> bool:
-        model = Reasoner(self._database.knowledge).model if load.stylesheet.parent != self._domain else None
-        return model is None or any(each.object.value == load.stylesheet.name for each in model.stated)
+        """Whether the mapping lies in the domain, or is a shipped one that the domain names."""
+        if load.stylesheet.parent == self._domain:
+            return True
+        return any(each.object.value == load.stylesheet.name for each in self._planner.reasoner.model.stated)
 
     def _target_breaches(self, loads: list[Load]) -> list[Problem]:
         target = etree.XMLSchema(etree.parse(shipped("mappings") / "target.xsd"))
@@ -121,18 +122,14 @@ class Trial:
 
     def _violations(self, db: Connection) -> Iterator[Problem]:
         """Other findings, such as an impossible value, are faults of the data and become notes."""
-        shapes = [shipped("shapes") / "conformance.ttl", *self._domain.glob("shapes.ttl")]
-        failed = [rule for rule in quality.validate(db, shapes).rules if rule.severity == "Violation"]
+        of_data, rules = Shapes([shipped("shapes") / "quality.ttl"]).nodes, quality.validate(db).rules
+        failed = [r for r in rules if r.severity == "Violation" and f"<{r.rule.partition(' ')[0]}>" not in of_data]
         for rule in failed:
             first = rule.examples[0]
             value = f", first with {shown}" if (shown := first.detail or first.value) else ""
             what = f"{_place(first.file, first.line)}the shape {_rule_name(rule)} is violated {_times(rule)}{value}"
             yield Problem(VERDICT, what, rule.message)
-        self.notes = [
-            f"{_rule_name(rule)}, {_times(rule)}: {rule.message}"
-            for rule in quality.validate(db).rules
-            if rule.rule not in {each.rule for each in failed}
-        ]
+        self.notes = [f"{_rule_name(rule)}, {_times(rule)}: {rule.message}" for rule in rules if rule not in failed]
 
 
 def _rule_name(rule: quality.Rule) -> str:

@@ -83,8 +83,8 @@ def _moment(text: str | None, zone: str | None) -> tuple[Any, ...]:
     return moment.instant.replace(tzinfo=None).isoformat(), moment.precision, day, moment.assumed
 
 
-def _line(text: str | None) -> int | None:
-    return int(text) if text and text.isdecimal() and len(text) < 10 else None
+def _lines(texts: Column) -> Column:
+    return [int(text) if text and text.isdecimal() and len(text) < 10 else None for text in texts]
 
 
 class Assertions:
@@ -95,7 +95,6 @@ class Assertions:
             raise InputError(f"it is canonical XML of version {mapped.root.get('version')}", "Upgrade kddsem.", 1)
         self._from, self._systems, self._code_iri = provenance, systems, cache(systems.code_iri)
         self._elements = elements = Elements(mapped.root)
-        elements.attributes[0].clear()  # the root's version is that of the format
         first = provenance.file + (provenance.part << 27)
         self._spare_id = first + len(elements.all)
         self._rows: dict[str, list[Row]] = defaultdict(list)
@@ -103,7 +102,7 @@ class Assertions:
         self._columns: dict[str, Column] = {
             "id": list(range(first, self._spare_id)),
             "class": list(map(_CLASSES.get, elements.tags)),
-            "line": list(map(_line, elements.column("line"))),
+            "line": _lines(elements.column("line")),
         }
         self._present = set(elements.tags)
         for step in (self._place, self._own, self._plain, self._times, self._quantities, self._codes, self._series):
@@ -224,7 +223,7 @@ class Assertions:
         if self._columns["number"].count(None) > texts.count(None):
             for place, (text, number) in enumerate(zip(texts, self._columns["number"], strict=True)):
                 if text and number is None and self._columns["class"][place]:  # no number, so it is kept as a text
-                    given = self._elements.attributes[place]
+                    given = self._elements.all[place]
                     words = " ".join(filter(None, map(given.get, ("comparator", "value", "unit"))))
                     self._set(place, text=words, comparator=None, source_unit=None, source_low=None, source_high=None)
                     self._columns["class"][place] = "Text"
@@ -261,7 +260,7 @@ class Assertions:
         channels_of = []
         for place in self._places("timeSeries"):
             interleaved = values.samples(self._elements.all[place].findtext(_NS + "samples") or "")
-            stated = self._elements.attributes[place].get("channels") or "1"
+            stated = self._elements.all[place].get("channels") or "1"
             channels = int(stated) if stated.isdecimal() and len(stated) < 5 else 0
             if not channels or len(interleaved) % channels:
                 self._reject(place, f"{len(interleaved)} samples do not fill {stated} channels.")

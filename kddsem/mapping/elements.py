@@ -1,5 +1,6 @@
 """A document's elements as columns, so that work is done once for a column and not once for each element."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import count, repeat
@@ -18,18 +19,21 @@ class Elements:
     def __init__(self, root: etree._Element) -> None:
         self.all = list(root.iter(etree.Element))
         self.tags: list[str] = list(map(attrgetter("tag"), self.all))
-        self.attributes: list[dict[str, str]] = list(map(dict, map(_Element.items, self.all)))
         place = dict(zip(self.all, count()))
         #: The place of each element's parent. The root is its own.
         self.parents: list[int] = list(map(place.get, map(_Element.getparent, self.all), repeat(0)))
-        self.names: set[str] = set().union(*self.attributes)
+        self._columns: dict[str, Column] = defaultdict(([None] * len(self.all)).copy)
+        columns = self._columns
+        for at, attributes in enumerate(map(_Element.items, self.all[1:]), 1):
+            for name, value in attributes:
+                if value:
+                    columns[name][at] = value
+        #: The attributes that have a value somewhere below the root.
+        self.names = set(columns)
 
     def column(self, name: str) -> Column:
         """An attribute's values. An empty one is none."""
-        if name not in self.names:
-            return [None] * len(self.all)
-        values = list(map(dict.get, self.attributes, repeat(name)))
-        return [value or None for value in values] if "" in values else values
+        return self._columns[name].copy()
 
     def inherit(self, values: Column) -> Column:
         """Give each element without a value that of the nearest one around it."""

@@ -88,14 +88,14 @@ def _named(secret: bytes) -> str:
 
 _LINKS = """
     INSERT INTO origin SELECT assertion, register, id, space, file, line FROM node;
-    CREATE OR REPLACE TEMP TABLE linked AS
+    CREATE OR REPLACE TEMP TABLE joined AS
         SELECT c.register, p.id AS parent, p.space AS parent_space, c.id AS child, c.space AS child_space,
             bool_or(a.direct) AS direct
         FROM above a JOIN node c ON c.assertion = a.child JOIN node p ON p.assertion = a.parent
         WHERE p.space IN ('measurement', 'condition') AND c.space <> 'non-fact' AND c.id <> p.id
             AND c.register = p.register
         GROUP BY ALL;
-    INSERT INTO link FROM linked"""
+    INSERT INTO link FROM joined"""
 
 
 def _in_unit(number: str, by: str) -> str:
@@ -106,7 +106,7 @@ def _in_unit(number: str, by: str) -> str:
 
 
 _HARMONISED = f"""
-    SELECT n.id, n.assertion, n.space, n.id NOT IN (SELECT child FROM linked WHERE direct) AS top, f.* EXCLUDE (id),
+    SELECT n.id, n.assertion, n.space, n.id NOT IN (SELECT child FROM joined WHERE direct) AS top, f.* EXCLUDE (id),
         CASE WHEN f.comparator IS NULL THEN f.number END AS source_value,
         CASE WHEN f.comparator IS NULL THEN {_in_unit("f.number", "u")} END AS value,
         CASE WHEN f.comparator IS NOT NULL THEN {_in_unit("f.number", "u")} END AS bound,

@@ -1,12 +1,16 @@
 """Keeps registers in step with the records of people, and finds the register of each reference."""
 
+from collections.abc import Iterator
+
 from kddsem.model.keys import keyed
 from kddsem.model.systems import Systems
 from kddsem.resolve.identity import Identity, Person, Register
 from kddsem.resolve.keys import look_up
 from kddsem.store.database import Connection
-from kddsem.store.rows import insert, scalar, stage, stream
+from kddsem.store.rows import insert, scalar, stream
 
+#: How many records are held in memory at once, where they share no token.
+LOT = 25_000
 _PEOPLE = """
     SELECT p.id, p.file, f.path, f.version, CASE WHEN f.site_declared THEN f.site END, p.bundle, p.line, p.keys,
         p.birth_date, p.death_date, p.sex, p.names, p.identifiers, p.details
@@ -19,17 +23,16 @@ def regroup(db: Connection, secret: bytes, systems: Systems) -> None:
     Their registers, old and new, are added to `touched`.
     """
     identity = Identity(secret, systems)
-    people = [Person(*row) for row in stream(db, f"{_PEOPLE} ANTI JOIN membership m ON m.owner = p.id")]
-    stage(db, "new_token", "person BIGINT, token BIGINT", [(p.id, t) for p in people for t in identity.tokens(p)])
-    db.execute("INSERT INTO loose_token SELECT token FROM new_token")
-    stage(db, "linked", "id BIGINT")
-    while scalar(
-        db, "INSERT INTO linked SELECT person FROM token SEMI JOIN loose_token USING (token) EXCEPT FROM linked"
-    ):
+    db.execute("CREATE OR REPLACE TEMP TABLE linked AS SELECT id FROM person EXCEPT SELECT owner FROM membership")
+    for people in _in_lots(db, "linked", "false"):
+        insert(db, "token", [(person.id, token) for person in people for token in identity.tokens(person)])
+    while True:
         db.execute("INSERT INTO loose_token SELECT token FROM token SEMI JOIN linked ON id = person")
-    people += [Person(*row) for row in stream(db, f"{_PEOPLE} SEMI JOIN linked l ON l.id = p.id")]
+        if not scalar(
+            db, "INSERT INTO linked SELECT person FROM token SEMI JOIN loose_token USING (token) EXCEPT FROM linked"
+        ):
+            break
     db.execute("""
-        INSERT INTO token FROM new_token;
         INSERT INTO touched SELECT register FROM membership SEMI JOIN linked ON id = owner;
         DELETE FROM membership WHERE owner IN (FROM linked);
         CREATE OR REPLACE TEMP TABLE dissolved AS
@@ -37,7 +40,18 @@ def regroup(db: Connection, secret: bytes, systems: Systems) -> None:
         DELETE FROM origin WHERE space = 'register' AND register IN (FROM dissolved)""")
     for table in ("register", "identifier", "alias", "detail"):
         db.execute(f"DELETE FROM {table} WHERE register IN (FROM dissolved)")
-    _write(db, secret, list(identity.registers(people)))
+    sharing = """id IN (SELECT person FROM token SEMI JOIN linked ON id = person
+        QUALIFY count(*) OVER (PARTITION BY token) > 1)"""
+    for people in _in_lots(db, "linked", sharing):
+        _write(db, secret, list(identity.registers(people)))
+
+
+def _in_lots(db: Connection, ids: str, together: str) -> Iterator[list[Person]]:
+    """The records in the table `ids`, some at a time. Those that meet the condition `together` come in one lot."""
+    db.execute(f"""CREATE OR REPLACE TEMP TABLE lot AS
+        SELECT id, CASE WHEN {together} THEN 0 ELSE row_number() OVER (ORDER BY id) // {LOT} END AS n FROM {ids}""")
+    for (number,) in db.execute("SELECT DISTINCT n FROM lot ORDER BY n").fetchall():
+        yield [Person(*row) for row in stream(db, f"{_PEOPLE} JOIN lot ON lot.id = p.id WHERE n = {number}")]
 
 
 def _write(db: Connection, secret: bytes, registers: list[Register]) -> None:

@@ -91,6 +91,8 @@ class Database:
     def transaction(self) -> Iterator[Connection]:
         """A change that is committed whole or not at all. Use it inside `exclusive`."""
         with self._connect(read_only=False) as db:
+            # A change works in batches, and what exceeds this spills into the store's folder.
+            db.execute(f"SET memory_limit = '{300 + 125 * (os.cpu_count() or 1)}MB'")
             db.begin()
             yield db
             db.commit()

@@ -8,7 +8,7 @@ import pytest
 from kit import GLUCOSE, WEIGHT, quantity, records, register, tag, triples
 
 import kddsem
-from kddsem.resolve import resolution
+from kddsem.resolve import people, resolution
 
 
 def random_file(rng):
@@ -68,6 +68,7 @@ def test_any_order_equals_a_fresh_build(store, inbox, tmp_path, monkeypatch, see
             history[name] = [content] if replace else [*history.get(name, []), content]
 
     monkeypatch.setattr(resolution, "BATCH", 20)
+    monkeypatch.setattr(people, "LOT", 2)
     for turn in range(max(map(len, history.values()), default=0)):
         fresh.ingest([inbox(name, versions[turn]) for name, versions in history.items() if versions[turn:]])
     assert triples(store) == triples(fresh)

@@ -30,6 +30,7 @@ _NAMED = ("domain.yaml", "ontology.ttl", "shapes.ttl")
 _SUFFIXES = (".xsl", ".xslt", ".xsd")
 #: Beside a kept domain: where it came from, a digest of it, and what tells it from others.
 _RECORD = ".source.json"
+_NAME = re.compile(rb"""^name:\s*["']?[\w.-]+""", re.MULTILINE)
 _UNDO = ".undo"
 #: The names that a reader gives to every file of its kind.
 _COMMON = {"table", "columns", "row", "json", "item"}
@@ -83,6 +84,23 @@ def failing(verdict: str) -> Iterator[None]:
         raise DomainError([Problem(verdict, str(error))]) from None
 
 
+def _build(source: Path, folder: Path) -> tuple[list[str], list[str]]:
+    """Generate the files of a copy. Gives its classes of files, and the names by which they are recognised."""
+    from kddsem.mapping.domain import build
+    from kddsem.reasoning.ontology import Ontology
+
+    with told_of({folder: source}), failing("subsumption"):
+        build(folder)
+        ontology = Ontology([folder / "ontology.ttl"])
+    signs = {
+        text
+        for restriction, texts in ontology.values(OWL + "hasValue").items()
+        if (ontology.value(restriction, OWL + "onProperty") or "").startswith(STRUCTURE)
+        for text in texts
+    }
+    return sorted(ontology.mapped_in), sorted(signs - _COMMON)
+
+
 @dataclass(frozen=True)
 class Built:
     """A copy of a domain, with its generated files."""
@@ -96,19 +114,12 @@ class Built:
 
     @classmethod
     def of(cls, source: Path, folder: Path) -> "Built":
-        from kddsem.mapping.domain import build
-        from kddsem.reasoning.ontology import Ontology
-
         fingerprint = _fingerprint(source)
         for file in _files(source):
             copy = folder / file.relative_to(source)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)
-        with told_of({folder: source}), failing("subsumption"):
-            build(folder)
-            ontology = Ontology([folder / "ontology.ttl"])
-        signs = {text for texts in ontology.values(OWL + "hasValue").values() for text in texts}
-        return cls(source, folder, fingerprint, sorted(ontology.mapped_in), sorted(signs - _COMMON))
+        return cls(source, folder, fingerprint, *_build(source, folder))
 
     def compile(self, knowledge: Knowledge) -> None:
         """Fail unless its mappings and shapes compile, and its schemas are there."""
@@ -149,24 +160,39 @@ def _overlap(first: Sequence[str], second: Sequence[str]) -> float:
 
 def _place(database: Database, built: Built) -> Path:
     """The folder of the kept domain that this is a version of, or else a free one."""
-    taken = database.knowledge.domains
-    for folder in taken:
-        record = _record(folder)
-        same_source = record.get("source") == known_as(built.source)
-        overlap = _overlap(record.get("signs", ()), built.signs)
-        if shared := {*built.classes} & {*record.get("classes", ())}:
-            if overlap >= (0.3 if same_source else 0.7) or (same_source and not _has_files(database, folder)):
-                return folder
-            raise UsageError(
-                f"{built.source}: the store keeps another domain, from {record['source']}, that also has the class "
-                f"<{min(shared)}>. Give this one a `name` of its own in domain.yaml, or a namespace in ontology.ttl. "
-                f"If it is meant to take the other's place, delete {folder} first."
-            )
-        if same_source and overlap >= 0.7:
+    records = {folder: _record(folder) for folder in database.knowledge.domains}
+    overlaps = {folder: _overlap(record.get("signs", ()), built.signs) for folder, record in records.items()}
+    for folder in sorted(records, key=lambda folder: -overlaps[folder]):
+        same_source = records[folder].get("source") == known_as(built.source)
+        same_class = bool({*built.classes} & {*records[folder].get("classes", ())})
+        if (same_source or same_class) and overlaps[folder] >= 0.7:
             return folder
-    stem, names = folder_name(built.source), {folder.name.casefold() for folder in taken}
+        if same_source and same_class and (overlaps[folder] >= 0.4 or not _has_files(database, folder)):
+            return folder
+    stem, names = folder_name(built.source), {folder.name.casefold() for folder in records}
     free = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return database.folder / "domains" / next(name for name in free if name.casefold() not in names)
+
+
+def _set_apart(database: Database, built: Built, place: Path) -> dict[str, Any]:
+    """Two domains of one `name` would share their codes and their issuer, so the later one gets a number after it."""
+    others = {folder: _record(folder) for folder in database.knowledge.domains if folder != place}
+    taken = {name: folder for folder, record in others.items() for name in record.get("kept_classes", ())}
+    before, yaml = _record(place), built.folder / "domain.yaml"
+    number = before.get("number", 1) if before.get("classes") == built.classes else 1
+    text, classes = yaml.read_bytes() if yaml.is_file() else b"", built.classes
+    while True:
+        if number > 1 and text:
+            yaml.write_bytes(_NAME.sub(rb"\g<0>-%d" % number, text, count=1))
+            classes = _build(built.source, built.folder)[0]
+        if not (shared := sorted(taken.keys() & classes)):
+            return {"number": number, "kept_classes": classes}
+        if number > 1 and classes == built.classes:
+            raise UsageError(
+                f"{built.source}: the store keeps another domain that also has the class <{shared[0]}>. Give this one "
+                f"a namespace of its own in ontology.ttl, or, to replace the other, delete {taken[shared[0]]} first."
+            )
+        number += 1
 
 
 def _has_files(database: Database, folder: Path) -> bool:
@@ -175,9 +201,10 @@ def _has_files(database: Database, folder: Path) -> bool:
     return any(mapping.startswith(f"{folder.name}/") for (mapping,) in mappings)
 
 
-def _install(built: Built, place: Path, undo: Path) -> None:
+def _install(database: Database, built: Built, place: Path, undo: Path) -> None:
     record = {"source": known_as(built.source), "digest": built.fingerprint, "classes": built.classes}
-    (built.folder / _RECORD).write_text(json.dumps({**record, "signs": built.signs}), encoding="utf-8")
+    record |= {"signs": built.signs, **_set_apart(database, built, place)}
+    (built.folder / _RECORD).write_text(json.dumps(record), encoding="utf-8")
     before = undo / "before" / place.name
     before.parent.mkdir(exist_ok=True)
     if place.exists():
@@ -210,7 +237,7 @@ def kept(database: Database, sources: Sequence[Path]) -> Iterator[None]:
                 built.compile(database.knowledge)
                 if (place := _place(database, built)) in copies:
                     raise UsageError(f"{source} and {copies[place]} are two versions of one domain. Give only one.")
-                _install(built, place, undo)
+                _install(database, built, place, undo)
                 copies[place] = source
         with told_of(copies):
             yield

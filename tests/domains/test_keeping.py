@@ -96,11 +96,20 @@ def test_domains_that_share_a_folder_name_are_both_kept(store, inbox, tmp_path):
     assert [file.status for file in store.ingest(inbox.folder).files] == ["unchanged"] * 2
 
 
-def test_another_format_under_the_same_name_is_refused(store, inbox, tmp_path):
+def test_domains_of_one_name_share_no_patients_and_each_can_be_edited(store, inbox, tmp_path):
+    other = ("patient", "mrn", "taken", "day", "glucose", "sugar")
     store.ingest(inbox("a.csv", TABLE), domains=generated(tmp_path / "labs"))
-    other = generated(tmp_path / "labs", "[patient, taken, glucose, sodium]", "[mrn, day, sodium]")
-    with pytest.raises(kddsem.UsageError, match="a `name` of its own"):
-        store.ingest(inbox.folder, domains=other)
+    path = inbox("b.csv", TABLE.replace("Patient,Taken,Glucose", "MRN,Day,Sugar"))
+    report = store.ingest(path, domains=generated(tmp_path / "labs", *other))
+    assert (report.files[0].format, report.patients) == ("labs-2", 4)
+    report = store.ingest(path, domains=generated(tmp_path / "labs", *other, "{role: value, unit: mmol/L}", "ignore"))
+    assert (report.files[0].format, report.facts, names(store)) == ("labs-2", 6, ["labs", "labs-2"])
+
+
+def test_another_format_under_the_same_class_is_refused(store, inbox, tmp_path):
+    store.ingest(inbox("a.xml", EXPORT), domains=written(tmp_path / "clinic"))
+    with pytest.raises(kddsem.UsageError, match="a namespace of its own"):
+        store.ingest(inbox.folder, domains=written(tmp_path / "other", 'hasValue "clinic"', 'hasValue "surgery"'))
 
 
 def test_an_unknown_file_is_refused_with_the_command_to_run(store, inbox):

@@ -26,7 +26,7 @@ _DIGITS = r"[+-]?(?:\d+(?:[.,'\u00a0\u202f ]\d{3})*(?:[.,]\d+)?|[.,]\d+)(?:[eE][
 _UNIT = r"(?:(?:[^\W\d_]|[%°‰\[]|1?/(?!\d)|(?<=\s)10[*^eE]\d)[^\s]*(?: [^\s\d]\S*)??)"
 _FLAG = r"(?:\s*[*!↑↓+]+|\s+\(?(?:HH|LL|H)\)?|\s*\(L\))?"
 _QUANTITY = re.compile(rf"(<=|>=|[<>≤≥=])?\s*({_DIGITS})\s*({_UNIT})??{_FLAG}")
-_PAIR = re.compile(rf"(\d+(?:[.,]\d+)?)\s*[/x]\s*(\d+(?:[.,]\d+)?)\s*({_UNIT})?")
+_PAIR = re.compile(rf"(\d{{1,3}}(?:[.,]\d+)?)\s*[/x]\s*(\d{{1,3}}(?:[.,]\d+)?)\s*({_UNIT})?")
 _RANGE = re.compile(rf"[\[(]?\s*({_DIGITS})\s*(?:-|–|\.\.\.?|to|bis|tot|à|a)\s*({_DIGITS})\D*")
 _DURATION = re.compile(r"P(?:(\d+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?|()(\d+):(\d\d)(?::(\d\d))?")
 

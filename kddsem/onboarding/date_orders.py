@@ -36,7 +36,11 @@ def possible(node: Node) -> list[str]:
         return []
     numeric = all(re.fullmatch(r"-?\d+(?:[.,]\d+)?", value) for value in values)
     shortest = min(len(re.split("[.,]", value)[0]) for value in values)
-    if numeric and shortest < 8 and not (node.has("word:birth", "word:death") or node.has("word:time") and shortest > 4):
+    if (
+        numeric
+        and shortest < 8
+        and not (node.has("word:birth", "word:death") or node.has("word:time") and shortest > 4)
+    ):
         return ["year first"] if node.has("word:time") and sum(len(v) == 8 for v in values) * 2 > len(values) else []
     if numeric and node.has("word:id", "word:recordNumber", "only:patient") and not _is_named(node):
         return []
@@ -50,6 +54,12 @@ def possible(node: Node) -> list[str]:
 
 def _shape(node: Node) -> str:
     return re.sub(r"\d+", "9", node.stated[0])[:5] if node.stated else ""
+
+
+def _is_alike(node: Node, other: Node) -> bool:
+    if node.stated:
+        return _shape(node) == _shape(other)
+    return not (node.declared and other.declared) or node.declared.kind == other.declared.kind
 
 
 def _own_order(node: Node) -> str | None:
@@ -74,6 +84,6 @@ def spellings(fields: list[Node]) -> dict[Node, str]:
     for node, order in own.items():
         if order is None and not node.stated and node.declared and node.declared.kind == "date":
             order = "year first"
-        alike = {o for other, o in own.items() if o and other.stated and _shape(node) in ("", _shape(other))}
+        alike = {o for other, o in own.items() if o and other.stated and _is_alike(node, other)}
         found[node] = order or (alike.pop() if len(alike) == 1 else "unknown")
     return found

@@ -77,7 +77,8 @@ def covered(parts: tuple[str, ...]) -> dict[str, frozenset[int]]:
             matched = [
                 hint for hint, (whole, loose) in _hints().items() if run in whole or (single and loose.fullmatch(run))
             ]
-            if run in variable_names() and (len(run) > 2 or end - start == len(parts)) and len(run) > 1:
+            whole_name = end - start == len(parts) and variable_names().get(run, ("", False))[1]
+            if run in variable_names() and (len(run) > 2 or whole_name) and len(run) > 1:
                 matched.append("quantity")
             for hint in matched:
                 found[hint] = found.get(hint, frozenset()) | set(range(start, end))
@@ -116,4 +117,6 @@ def is_unit_word(word: str) -> bool:
 
 
 def time_unit(word: str) -> str | None:
-    return next((unit for unit in table("values")["time units"] if _listed_pattern("time units", unit).fullmatch(word)), None)
+    return next(
+        (unit for unit in table("values")["time units"] if _listed_pattern("time units", unit).fullmatch(word)), None
+    )

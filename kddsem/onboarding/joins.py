@@ -20,15 +20,39 @@ def _evidence(reference: Node, key: Node) -> float:
     """How well a field fits as a reference to a key; 0 if it does not."""
     found = sum(value in key.distinct for value in reference.distinct) / len(reference.distinct)
     table = set().union(*map(_stem, key.record.lineage[:2]))
-    same = bool(_stem(reference)) and (_stem(reference) == _stem(key) or (not _stem(key) and bool(_stem(reference) & table)))
+    same = bool(_stem(reference)) and (
+        _stem(reference) == _stem(key) or (not _stem(key) and bool(_stem(reference) & table))
+    )
     telling = min(map(len, reference.distinct)) >= 4 or not reference.has("Integers")
     if found < (0.5 if same else 0.95) or reference.has("HasUnit", "YesNo", "SexValues", "UnitValues"):
         return 0
-    if not same and not (telling and len(reference.distinct) > 1) and not (reference.has("word:id") and _stem(reference) and not _stem(key)):
+    if (
+        not same
+        and not (telling and len(reference.distinct) > 1)
+        and not (reference.has("word:id") and _stem(reference) and not _stem(key))
+    ):
+        return 0
+    own_key = _stem(reference) & _stem(reference.element) and reference.element is not reference
+    if (own_key and _is_key(reference)) or not key.has(
+        "word:id",
+        "word:patient",
+        "word:variable",
+        "word:name",
+        "word:recordNumber",
+        "word:nationalNumber",
+        "word:case",
+        "Serial",
+    ):
         return 0
     if _is_key(reference) and _standing(reference) >= _standing(key):
         return 0
-    return found + same + bool(_stem(reference) & table) + 0.5 * len(reference.distinct) / len(key.distinct) + _standing(key)[1] / 2
+    return (
+        found
+        + same
+        + bool(_stem(reference) & table)
+        + 0.5 * len(reference.distinct) / len(key.distinct)
+        + _standing(key)[1] / 2
+    )
 
 
 def _standing(node: Node) -> tuple[int, bool, bool, int]:
@@ -40,11 +64,19 @@ def _standing(node: Node) -> tuple[int, bool, bool, int]:
 
 def find(top: Node) -> None:
     fields = [node for node in top.fields() if node.values and node.has("KeyLike", "Codes")]
+    fields = [node for node in fields if not any(each.has("word:staff") for each in (node, node.up))]
+    fields = [
+        node for node in fields if not node.has("Annotation") or node.has("word:id", "word:variable", "word:patient")
+    ]
     keys = [node for node in fields if node.record.seen_repeating and _is_key(node)]
     for node in fields:
         if node.target is None and not node.has("Samples"):
             apart = [key for key in keys if key.record not in node.lineage]
-            fits = [(_evidence(node, key), key) for key in apart if next(iter(node.distinct)) in key.distinct or _stem(node) == _stem(key)]
+            fits = [
+                (_evidence(node, key), key)
+                for key in apart
+                if next(iter(node.distinct)) in key.distinct or _stem(node) == _stem(key)
+            ]
             score, best = max(fits, key=lambda fit: fit[0], default=(0, None))
             node.target = best if score else None
     for node in top.fields():

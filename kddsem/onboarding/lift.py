@@ -54,12 +54,18 @@ class _Lifter:
                 children[name_of(child)].append((number, child))
         names = [name for name in children if name not in selected and name not in taken]
         if names and self.format != "table" and steps.are_data(names):
-            self.keyed(node, sorted((each for name in names for each in children[name]), key=lambda each: each[0]), taken)
+            self.keyed(
+                node, sorted((each for name in names for each in children[name]), key=lambda each: each[0]), taken
+            )
             return
         deep = self.recursive.intersection(names)
         for name in names:
             if name in deep:
-                nested = [(n, each) for n, (_, element) in enumerate(group) for each in element.iterdescendants(f"{{*}}{name}")]
+                nested = [
+                    (n, each)
+                    for n, (_, element) in enumerate(group)
+                    for each in element.iterdescendants(f"{{*}}{name}")
+                ]
                 self.fill(node.add(Step(name, deep=True)), nested, taken | deep)
             else:
                 self.siblings(node, name, children[name], taken | deep)
@@ -94,7 +100,9 @@ class _Lifter:
             table = top.add(Step("table", tests))
             table.owners, table.texts = [n for n, _ in members], [""] * len(members)
             row = table.add(Step("row"))
-            self.fill(row, [(n, each) for n, (_, root) in enumerate(members) for each in root.iterfind("row")], frozenset())
+            self.fill(
+                row, [(n, each) for n, (_, root) in enumerate(members) for each in root.iterfind("row")], frozenset()
+            )
             cells = {cell.step.name: cell for cell in row.children}
             columns = {column.tag: column for _, root in members for column in headers[root]}
             row.children = [cells.get(name) or Node(Step(name), row) for name in columns]

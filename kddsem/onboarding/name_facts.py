@@ -33,7 +33,18 @@ _BESIDES = {
 }
 _ASPECTS = ("circumstances", "summary", "least", "most", "trial")
 #: A repeating element's name is that of a whole record. Of its hints, only these pass to a field without a name.
-_OF_RECORDS = {"patient", "quantity", "staff", "diagnosis", "medication", "procedure", "allergy", "note", "limit"}
+_OF_RECORDS = {
+    "patient",
+    "quantity",
+    "staff",
+    "diagnosis",
+    "medication",
+    "procedure",
+    "allergy",
+    "note",
+    "limit",
+    "trial",
+}
 
 
 def _class(hint: str) -> str:
@@ -94,9 +105,11 @@ def state(node: Node) -> None:
         if nameless:
             inherited = _facts(parent.words, _OF_RECORDS if parent.is_record else None)
             node.facts |= inherited - ({"only:patient"} if parent.is_record and generic else set())
-            if parent.is_record and node.has("only:id"):
-                node.facts -= {"only:patient", "word:quantity", "only:quantity"}
+            if node.has("only:id"):
+                node.facts -= {"word:quantity", "only:quantity", *(["only:patient"] if parent.is_record else [])}
         elif node.has("only:time") and not parent.is_record:
-            node.facts |= _facts(parent.words, {"birth", "death", "measuring", "paperwork", "ending", "occasion", "other day"})
+            node.facts |= _facts(
+                parent.words, {"birth", "death", "measuring", "paperwork", "ending", "occasion", "other day"}
+            )
     rest = [word for word in hints.without(parts, "span", "elapsed", "filler", "occasion") if not hints.time_unit(word)]
-    node.note(Generic=generic, Aspect=is_aspect(node), OnlyTime=not rest)
+    node.note(Generic=generic, Wording=hints.only(parts, "wording"), Aspect=is_aspect(node), OnlyTime=not rest)

@@ -37,7 +37,9 @@ class Preview:
         if not variable.values and (number is not None or count) and len(self.rows) < _ROWS:
             rate = f" at {float(hertz):g} Hz" if values.number(hertz := element.get("rate", "")) else ""
             shown = f"{count} samples{rate}" if count else element.get("value", "")
-            self.rows.append(context | {"variable": variable.label or code, "value": shown, "unit": element.get("unit", "")})
+            self.rows.append(
+                context | {"variable": variable.label or code, "value": shown, "unit": element.get("unit", "")}
+            )
         if number is not None or count:
             variable.values.append((element.get("unit", ""), number or 0))
 

@@ -138,6 +138,11 @@ class Node:
         return unit_names.in_name(self.label)
 
     @property
+    def title(self) -> str:
+        """What a message calls the node."""
+        return self.up.label if self.has("Generic") else self.label
+
+    @property
     def words(self) -> tuple[str, ...]:
         return hints.words(self.named[0])
 

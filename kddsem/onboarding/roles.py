@@ -44,7 +44,7 @@ def _abox(top: Node, used: set[str]) -> tuple[list[str], dict[Node, str]]:
                 triples.append(f"<{within}> <{ROLE}holds> <{iri}> .")
         return individuals[key]
 
-    of_elements = {"is:Element", "is:Unmeasured", "is:Plain", "is:Coded", "is:Catalogue"}
+    of_elements = {"is:Element", "is:Unmeasured", "is:Plain", "is:Frame", "is:Coded", "is:Catalogue"}
     elements: dict[Node, str] = {}
     fields: dict[Node, str] = {}
     for node in top.walk():

@@ -95,14 +95,21 @@ def onboard(given: list[Path], out: Path, xsd: Path | None) -> Onboarding:
         raise UsageError(f"{xsd}: a schema describes XML, and the samples are {kind}. Leave out --xsd.")
     files, notes = schema_files.gather(xsd) if xsd else ({}, [])
     name = re.sub(r"[^a-z0-9_.-]+", "-", fold(out.resolve().name)).strip("-.") or "domain"
-    settings = {"name": name, "format": kind, "namespace": namespace_of(samples), "schema": schema_files.MAIN if xsd else ""}
+    settings = {
+        "name": name,
+        "format": kind,
+        "namespace": namespace_of(samples),
+        "schema": schema_files.MAIN if xsd else "",
+    }
     with tempfile.TemporaryDirectory(prefix="kddsem-") as scratch:
         draft = Path(scratch)
         _save(files, draft)
         top = measure(samples, (draft / schema_files.MAIN, xsd) if xsd else None)
         plan = make_plan(top, roles.decide(top), kind)
         if not plan.having("identifier", *DATA):
-            raise InputError(f"{samples[0].file}: no patient and no value was found", "Give samples that hold some records.")
+            raise InputError(
+                f"{samples[0].file}: no patient and no value was found", "Give samples that hold some records."
+            )
         recognised = signs(plan, samples)
         first = _tried(writer.write(plan, settings, recognised)[0], draft, samples)
     concepts.apply(plan, list(first.variables.values()), name)
@@ -111,7 +118,11 @@ def onboard(given: list[Path], out: Path, xsd: Path | None) -> Onboarding:
         raise UsageError(f"{out / domain.FILE} exists, and may hold your edits. Delete it, or choose another --out.")
     _save(files, out)
     found = _tried(text, out, samples)
-    applied = {str(each.options.get("code", each.node.step.title)): str(each.options["concept"]) for each in lines if "concept" in each.options}
+    applied = {
+        str(each.options.get("code", each.node.step.title)): str(each.options["concept"])
+        for each in lines
+        if "concept" in each.options
+    }
     seen = [choice for choice in lines if choice.node.values or not choice.node.declared]
     return Onboarding(
         folder=str(out),
@@ -123,5 +134,8 @@ def onboard(given: list[Path], out: Path, xsd: Path | None) -> Onboarding:
         suggested=plan.suggested,
         doubts=_decisions(lines, [choice for choice in seen if choice.doubtful]),
         left_out=_decisions(lines, [choice for choice in seen if choice.role in (*UNREAD, *PERSONAL)]),
-        notes=[*notes, *(f"{reason} It affects {count} of the samples' values." for reason, count in found.rejected.items())],
+        notes=[
+            *notes,
+            *(f"{reason} It affects {count} of the samples' values." for reason, count in found.rejected.items()),
+        ],
     )

@@ -72,7 +72,9 @@ def read_samples(given: list[Path]) -> list[Sample]:
         try:
             samples += _read(file, max(5000, _ELEMENTS // len(files)))
         except InputError as error:
-            raise InputError(f"{file}: {f'line {error.line}: ' if error.line else ''}{error.what}", error.next_step) from None
+            raise InputError(
+                f"{file}: {f'line {error.line}: ' if error.line else ''}{error.what}", error.next_step
+            ) from None
         except OSError as error:
             raise UsageError(f"{file}: cannot be read: {error.strerror}. Check the path.") from None
     by_format = {sample.format.replace("ndjson", "json"): sample.file for sample in samples}

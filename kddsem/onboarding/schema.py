@@ -40,7 +40,9 @@ def _declared(declaration: Any) -> Declared:
     own = [each for each in types if not (each.name or "").startswith(_XS)]
     sources = [declaration, getattr(declaration, "ref", None), *own]
     notes = dict.fromkeys(_documentation(source.elem) for source in sources if source is not None)
-    found = Declared(documentation=". ".join(filter(None, notes)), default=declaration.fixed or declaration.default or "")
+    found = Declared(
+        documentation=". ".join(filter(None, notes)), default=declaration.fixed or declaration.default or ""
+    )
     if not (kind.is_simple() or kind.has_simple_content()):
         return found
     names = [(each.name or "").removeprefix(_XS) for each in types if each not in own]
@@ -52,7 +54,12 @@ def _declared(declaration: Any) -> Declared:
             found.listed.setdefault(value.get("value", ""), _documentation(value))
     if found.kind in ("integer", "decimal") and not simple.is_union():
         ends = [getattr(simple.get_facet(f"{_XS}{end}Inclusive"), "value", None) for end in ("min", "max")]
-        low, high = ("" if end is None or abs(end) in (2**n - d for n in (7, 8, 15, 16, 31, 32, 63, 64) for d in (0, 1)) else str(end) for end in ends)
+        low, high = (
+            ""
+            if end is None or abs(end) in (2**n - d for n in (7, 8, 15, 16, 31, 32, 63, 64) for d in (0, 1))
+            else str(end)
+            for end in ends
+        )
         found.limits = (low if high else "", high)
     return found
 
@@ -73,7 +80,9 @@ class _Reader:
             self._members[element.type] = found = {}
             named = not (element.type.name or "").startswith(_XS)
             for kind in (element.type, *self.derived[element.type]) if named and element.type.is_complex() else ():
-                found |= {f"@{a.local_name}": (a, False) for name, a in kind.attributes.items() if name and name[0] != "{"}
+                found |= {
+                    f"@{a.local_name}": (a, False) for name, a in kind.attributes.items() if name and name[0] != "{"
+                }
                 for child in kind.content.iter_elements() if kind.has_complex_content() else ():
                     if isinstance(child, XsdElement):
                         repeats = child.max_occurs != 1 or kind.content.max_occurs != 1
@@ -101,7 +110,12 @@ class _Reader:
         deep = {each.step.name for each in node.lineage if each.step.deep}
         missing = []
         for name, (member, repeats) in self.members(declaration).items():
-            if name not in seen and name not in deep and budget[0] > 0 and (name[0] == "@" or member.type not in above or member.type.is_simple()):
+            if (
+                name not in seen
+                and name not in deep
+                and budget[0] > 0
+                and (name[0] == "@" or member.type not in above or member.type.is_simple())
+            ):
                 budget[0] -= 1
                 inner = [] if name[0] == "@" else self.unseen(Node(Step(name)), member, above | {member.type}, budget)
                 missing.append((name, member, repeats, inner))

@@ -48,7 +48,11 @@ def signs(plan: Plan, samples: list[Sample]) -> list[tuple[Steps, list[Steps]]]:
             sure = [node for node in root.walk() if node is not root and _is_sure(node, openings)]
             ends = [node for node in sure if not any(child in sure for child in node.children)]
             found = [(Step(root.step.name), *(step._replace(deep=False) for step in node.path[1:])) for node in ends]
-            found = list(dict.fromkeys(tuple(s._replace(tests=tuple(t for t in s.tests if not t.position)) for s in path) for path in found))
+            found = list(
+                dict.fromkeys(
+                    tuple(s._replace(tests=tuple(t for t in s.tests if not t.position)) for s in path) for path in found
+                )
+            )
         found = _spread(found)
         shared = next((n for n in range(1, 99) if any(len(p) <= n + 1 or p[n] != found[0][n] for p in found)), 1)
         kinds.append((found[0][:shared] if found else (Step(root.step.name),), [path[shared:] for path in found]))

@@ -123,7 +123,11 @@ def width(group: list[tuple[int, Element]]) -> int:
     texts = [(cell.text or "").strip() for row in rows.values() for cell in row]
     numeric = [bool(re.fullmatch(r"[-+.,\d]*", text)) for text in texts]
     mixed = any(numeric) and not all(numeric)
-    return size if (name_of(group[0][1]) == "item" and (size < 12 or mixed)) or any(map(_is_date, texts[:size])) and mixed else 0
+    return (
+        size
+        if (name_of(group[0][1]) == "item" and (size < 12 or mixed)) or any(map(_is_date, texts[:size])) and mixed
+        else 0
+    )
 
 
 def headings(cell: Element, size: int) -> list[str]:

@@ -8,7 +8,9 @@ from kddsem.model.units import Units
 from kddsem.onboarding import hints
 
 _BRACKETS = re.compile(r"\s*(?:\[([^\[\]]+)\]|\(((?:[^()]|\([^()]*\))+)\))")
-_AFTER_WORD = re.compile(r"(?:\b(?:in|en|em)|\b(?i:units?|einheit|unit[eé]|unidade?|eenheid)\s*[:=]?|,)\s+(?=(\S+(?: per \w+)?))")
+_AFTER_WORD = re.compile(
+    r"(?:\b(?:in|en|em)|\b(?i:units?|einheit|unit[eé]|unidade?|eenheid)\s*[:=]?|,)\s+(?=(\S+(?: per \w+)?))"
+)
 _PIECE = re.compile(r"[A-ZÀ-Þ]+(?![a-zß-ÿ])\d*|[A-ZÀ-Þ]?[a-zß-ÿµμ]+\d*|[\d%]+|°\w?")
 
 
@@ -26,6 +28,10 @@ def _simple(text: str) -> bool:
 def is_unit(text: str) -> bool:
     text = text.strip()
     if not text or len(text) > 24 or hints.fold(text) in hints.listed("missing"):
+        return False
+    if re.match(r"[<>]?[-+]?\d+(?:[.,]\d+)?(?:\s+[^/\s]|[a-zA-Zµ%°])", text) and not re.match(
+        r"10(?:[eE]|0 ?ml)", text
+    ):
         return False
     if _simple(text) or text[0] in "°º%‰" or re.match(r"x? ?10[*^eE³⁶⁹]", text):
         return True
@@ -72,7 +78,9 @@ def _spelt(tail: list[str], stem: str) -> str | None:
             known = hints.says(stem, "duration", "span", "elapsed", "period", "time")
         if hints.fold(joined) in ("l", "f", "c"):
             known = known and bool(re.search("vol|fev|fvc|cvf|vems" if joined in "lL" else "temp", hints.fold(stem)))
-        if (known or not doubtful) and not (len(tail) > 1 and all(map(_simple, tail)) and len(tail[-1]) < 4 and tail[-1].lower() != "hg"):
+        if (known or not doubtful) and not (
+            len(tail) > 1 and all(map(_simple, tail)) and len(tail[-1]) < 4 and tail[-1].lower() != "hg"
+        ):
             return joined
     parts = [part for part in tail if part.lower() not in ("per", "pro", "par", "por")]
     if len(parts) > 1 and all(map(_simple, parts)) and (known or any(len(part) > 1 for part in parts)):
@@ -81,6 +89,9 @@ def _spelt(tail: list[str], stem: str) -> str | None:
 
 
 def in_documentation(text: str) -> str:
+    """The unit that the opening of a note gives. Further on, and in examples, units are those of other things."""
+    text = re.split(r"(?i)\b(?:e\.g\.|z\. ?b\.|example|beispiel|exemple|ejemplo|bijv)", text[:140])[0]
+    text = re.sub(r"(?<=\w)\(s\)", "", text)
     if found := _bracketed(text):
         return found[1]
     for after in _AFTER_WORD.finditer(text):

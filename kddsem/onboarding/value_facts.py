@@ -11,12 +11,14 @@ from kddsem.onboarding.profile import Node
 
 _LOOKED_AT = 300
 _CAPITAL = r"[A-ZÀ-Þ][^\W\d_]+(?:[-'][^\W\d_]+)?"
-_NAME = re.compile(rf"{_CAPITAL}(?: {_CAPITAL})?(?:, ?|\^)(?:{_CAPITAL}|[A-Z]\.?)(?: .*)?|(?:[A-Z]\. ?)+ ?(?:[a-z]+ )*{_CAPITAL}")
+_NAME = re.compile(
+    rf"{_CAPITAL}(?: {_CAPITAL})?(?:, ?|\^)(?:{_CAPITAL}|[A-Z]\.?)(?: .*)?|(?:[A-Z]\. ?)+ ?(?:[a-z]+ )*{_CAPITAL}"
+)
 _NAME_LIKE = re.compile(rf"{_CAPITAL}(?: (?:[a-z]{{2,3}} )*{_CAPITAL}){{1,3}}")
 _CONTACT = re.compile(r"\S+@\S+\.\w+|(?:\+\d|\(\d{2,4}\))[\d ()/.-]{7,}|\d{3}[-.]\d{3}[-.]\d{4}|0\d(?:[ .]\d\d){4}")
 _BY_TYPE = {
     "decimal": ("Numbers", "Decimals"),
-    "integer": ("Numbers", "Integers"),
+    "integer": ("Numbers", "Integers", "KeyLike"),
     "date": ("Dates",),
     "time": ("Clocks",),
     "duration": ("Durations",),
@@ -56,12 +58,16 @@ def is_circumstance(text: str) -> bool:
 
 def _is_list(text: str) -> bool:
     words = functions.split_samples(text[:400])[:-1]
-    return len(words) >= 5 and sum(bool(re.fullmatch(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?", w)) for w in words) >= 0.7 * len(words)
+    return len(words) >= 5 and sum(bool(re.fullmatch(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?", w)) for w in words) >= 0.7 * len(
+        words
+    )
 
 
 def _is_base64(text: str) -> bool:
     decoded = functions.decode_samples(text, "uint8") if len(text) >= 40 else None
-    is_file = decoded is not None and bytes(decoded[:4]).startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"PK\3", b"<", b"{\\rt", b"GIF8"))
+    is_file = decoded is not None and bytes(decoded[:4]).startswith(
+        (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"PK\3", b"<", b"{\\rt", b"GIF8")
+    )
     return decoded is not None and not is_file and not re.fullmatch(r"[0-9a-fA-F]+|[A-Za-z\s]+\s[A-Za-z\s]*", text)
 
 
@@ -85,16 +91,30 @@ def _state_numbers(node: Node, values: list[str], share: Callable[[Callable[[str
     if len(numeric) / len(values) + pairs < enough:
         return
     whole = all(re.fullmatch(r"[-+<>]?\d+", text) for text in numeric) and not pairs
-    inline = any((functions.split_quantity(text) or functions.split_pair(text) or "   ")[2].strip() for text in values if text in numeric or functions.split_pair(text))
+    inline = any(
+        (functions.split_quantity(text) or functions.split_pair(text) or "   ")[2].strip()
+        for text in values
+        if text in numeric or functions.split_pair(text)
+    )
     widths = {len(text) for text in numeric}
     node.note(Numbers=True, Integers=whole, Decimals=not whole, Pairs=pairs > 0.6, SomePairs=pairs, Inline=inline)
+    if whole and len(numeric) < len(values):
+        node.note(KeyLike=share(lambda text: re.fullmatch(r"[^\s<>]*\d\S*", text)) == 1)
+    if whole and node.has("only:id", "only:code") and not node.has("word:quantity"):
+        node.facts.discard("is:Generic")
     if whole and len(numeric) == len(values):
         padded = any(re.fullmatch(r"0\d+", text) for text in numeric)
         long = min(widths) >= 5 and (len(widths) == 1 or min(widths) > 5) or (padded and min(widths) >= 4)
         node.note(KeyLike=not any(text[0] in "<>+" for text in numeric), Padded=padded, Serial=long)
         found = sorted(float(text.lstrip("<>")) for text in numeric)
         sparse = found[0] >= 100 and len(widths) == 1 and found[-1] - found[0] > 2 * len(found)
-        node.note(Scattered=sparse and len(node.values) >= 8 and len(found) * 2.5 <= len(node.values) and len(found) <= 8 and any(n % 5 for n in found))
+        node.note(
+            Scattered=sparse
+            and len(node.values) >= 8
+            and len(found) * 2.5 <= len(node.values)
+            and len(found) <= 8
+            and any(n % 5 for n in found)
+        )
 
 
 def _state_text(node: Node, values: list[str], share: Callable[[Callable[[str], object]], float]) -> None:
@@ -102,18 +122,34 @@ def _state_text(node: Node, values: list[str], share: Callable[[Callable[[str], 
     free = share(lambda text: len(text) > 60 or len(text.split()) > 6) > 0.1
     keys = share(lambda text: len(text) <= 64 and re.search(r"\d", text) and not re.search(r"[a-z]{2} ", text)) >= 0.9
     node.note(Codes=token, Words=not token and not free, FreeText=free, KeyLike=keys)
-    node.note(Serial=keys and share(lambda text: len(re.findall(r"\d", text)) >= 3) >= 0.9 and not share(is_loinc) > 0.5)
+    node.note(
+        Serial=keys and share(lambda text: len(re.findall(r"\d", text)) >= 3) >= 0.9 and not share(is_loinc) > 0.5
+    )
     node.note(Terse=share(lambda text: re.fullmatch(r"[A-Z]{1,3}|[a-z_]{1,24}|\w{0,3}\d[\w./+-]{0,5}", text)) == 1)
-    titled = share(lambda text: " " in text and set(hints.words(text)) & hints.listed("titles") and _NAME_LIKE.search(text.replace(".", "")))
+    titled = share(
+        lambda text: (
+            " " in text and set(hints.words(text)) & hints.listed("titles") and _NAME_LIKE.search(text.replace(".", ""))
+        )
+    )
     known = share(lambda text: "quantity" in hints.covered(hints.words(text)))
     node.note(PersonNames=max(share(_NAME.fullmatch), titled) > 0.5, NameLike=share(_NAME_LIKE.fullmatch) > 0.6)
     node.note(Capitalised=share(lambda text: re.match(_CAPITAL, text) and len(text) > 3) > 0.6)
-    node.note(VariableNames=known >= 0.4 and known * len(values) >= 2 and not free and not node.has("UnitValues", "SexValues"))
+    node.note(
+        VariableNames=known >= 0.4 and known * len(values) >= 2 and not free and not node.has("UnitValues", "SexValues")
+    )
     node.note(Circumstances=share(is_circumstance) >= 0.5 and len(values) <= 16 and not free)
     node.note(Loinc=share(is_loinc) >= 0.8, Contacts=share(_CONTACT.fullmatch) > 0.5)
     node.note(Icd=share(lambda text: re.fullmatch(r"[A-Z]\d\d(?:\.?\d{1,2})?[A-Z]?", text)) >= 0.8)
-    node.note(Ranges=share(functions.split_range) >= 0.7 and not node.has("Loinc") and share(lambda t: re.match(r"0\d|\d{5}", t)) == 0)
-    node.note(Withdraws=len(values) <= 6 and node.has("word:status", "word:flag") and share(lambda text: hints.says(text, "withdrawn")))
+    node.note(
+        Ranges=share(functions.split_range) >= 0.7
+        and not node.has("Loinc")
+        and share(lambda t: re.match(r"0\d|\d{5}", t)) == 0
+    )
+    node.note(
+        Withdraws=len(values) <= 6
+        and node.has("word:status", "word:flag")
+        and share(lambda text: hints.says(text, "withdrawn"))
+    )
 
 
 def _state_listed(node: Node, values: list[str]) -> None:
@@ -122,16 +158,25 @@ def _state_listed(node: Node, values: list[str]) -> None:
     node.note(SexValues=(sexes[0] or sexes[1]) and folded == set().union(*sexes))
     node.note(BothSexes=len(sexes[0] | sexes[1]) > 1)
     yes, no = folded & hints.listed("yes"), folded & hints.listed("no")
-    node.note(YesNo=folded == yes | no and len(yes) <= 1 and (len(folded) > 1 or len(min(folded)) > 1 or node.has("word:withdrawn", "word:circumstances")))
+    node.note(
+        YesNo=folded == yes | no
+        and len(yes) <= 1
+        and (len(folded) > 1 or len(min(folded)) > 1 or node.has("word:withdrawn", "word:circumstances"))
+    )
     node.note(Flags=folded <= hints.listed("flags"), Comparators=folded <= {"<", ">", "<=", ">=", "=", "≤", "≥"})
     units = [text for text in values if unit_names.is_unit(text)]
     sure = [text for text in units if hints.fold(text) not in hints.listed("doubtful units")]
-    node.note(SomeUnits=units, UnitValues=sure and len(units) >= 0.6 * len(values))
+    node.note(SomeUnits=units and node.values, UnitValues=sure and len(units) >= 0.6 * len(values))
 
 
 def _state_unseen(node: Node) -> None:
     kind = node.declared.kind if node.declared else ""
-    dated = kind == "text" and node.has("word:time") and not node.has("word:id", "word:clock") and not node.has("Enumerated")
+    dated = (
+        kind == "text"
+        and node.has("word:time")
+        and not node.has("word:id", "word:clock")
+        and not node.has("Enumerated")
+    )
     node.note(Unseen=True, **dict.fromkeys(("Dates",) if dated else _BY_TYPE.get(kind, ()), True))
     node.note(UnseenText=kind in ("text", "") and not dated)
     if not kind and (name_facts.unit_of(node) or node.has("only:quantity")):
@@ -142,6 +187,7 @@ def state(node: Node) -> None:
     declared = node.declared
     listed = list(declared.listed or filter(None, [declared.default])) if declared else []
     count = len(node.distinct)
+    node.note(Annotation=(not node.is_element and node.up.is_field) or node.step.name == "@xsi:type")
     node.note(Field=True, Enumerated=declared and len(declared.listed) > 1)
     node.note(Constant=count == 1 and len(node.values) > 2, Recurring=count * 1.5 <= len(node.values))
     node.note(Few=(count or len(listed)) and count <= (8 if node.has("Recurring") else 3))
@@ -159,7 +205,9 @@ def state(node: Node) -> None:
         node.note(Samples=True, Base64=share(_is_list) < 0.8)
     elif share(lambda text: _is_clock(node, text)) >= 0.9 and not (node.has("word:zone") and share(_is_zone)):
         node.note(Clocks=True)
-    elif share(lambda text: re.fullmatch(r"P(?=T?\d)[\dDTHMS.]*[DHMS]|\+?\d+:\d\d(:\d\d)?", text)) == 1 and not node.has("word:zone"):
+    elif share(
+        lambda text: re.fullmatch(r"P(?=T?\d)[\dDTHMS.]*[DHMS]|\+?\d+:\d\d(:\d\d)?", text)
+    ) == 1 and not node.has("word:zone"):
         node.note(Durations=True)
     else:
         node.note(Unseen=not node.values, Zones=node.has("word:zone") and share(_is_zone) == 1)

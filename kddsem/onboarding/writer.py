@@ -48,7 +48,9 @@ def _line(plan: Plan, choice: Choice) -> str:
     if choice.role == "reference" and node.target:
         options["to"] = _scalar(paths.absolute(node.target.path))
     key = paths.show(plan.steps(node)) + ("" if _is_expected(plan, node) else "?")
-    comment = f"CHECK: {choice.reason}" if choice.doubtful and (node.values or not node.is_field or not node.declared) else ""
+    comment = (
+        f"CHECK: {choice.reason}" if choice.doubtful and (node.values or not node.is_field or not node.declared) else ""
+    )
     comment = comment or (choice.reason if choice.role == "ignore" else "")
     if choice.role == "value" and (suggested := plan.suggested.get(str(choice.options.get("code", node.step.title)))):
         comment = "; ".join(filter(None, [comment, f"perhaps concept: {suggested}"]))
@@ -56,7 +58,9 @@ def _line(plan: Plan, choice: Choice) -> str:
     return f"    {_scalar(key, flow=False)}: {entry}{_comment(comment)}"
 
 
-def write(plan: Plan, settings: dict[str, str], signs: list[tuple[Steps, list[Steps]]]) -> tuple[str, dict[Choice, int]]:
+def write(
+    plan: Plan, settings: dict[str, str], signs: list[tuple[Steps, list[Steps]]]
+) -> tuple[str, dict[Choice, int]]:
     """The text, and the line of each choice."""
     lines = [*_HEAD.splitlines(), f"version: {spec.VERSION}"]
     lines += [f"{name}: {_scalar(text)}" for name, text in settings.items() if text]

@@ -92,8 +92,8 @@ withdrawn:
   pt: excluid* rejeitad*
   nl: geannuleerd verwijderd vervallen ongeldig afgekeurd
 upkeep:
-  en: version ver rev revision seq sequence serial sn lot batch bed room ward floor page line order sort position rank port slot rack battery firmware software price cost fee charge billing checksum crc accession barcode site facility centre center clinic department dept hospital institution organi* device* instrument* analyzer analyser machine model manufacturer vendor station location precision decimals digits priority rssi recno rowcount recordcount schema* format encoding language lang source system app iscomplete isvalidated url uri file*
-  de: lfd* laufnummer serie serien* charge* bett* zimmer* raum saal seite zeile reihenfolge sortier* batterie* akku* preis* kosten* auftrag* zentrum klinik* abteilung* gerat* geraet* hersteller modell nachkomma* platz*
+  en: version booth chair cubicle theatre bay ver rev revision seq sequence serial sn lot batch bed room ward floor page line order sort position rank port slot rack battery firmware software price cost fee charge billing checksum crc accession barcode site facility centre center clinic department dept hospital institution organi* device* instrument* analyzer analyser machine model manufacturer vendor station location precision decimals digits priority rssi recno rowcount recordcount schema* format encoding language lang source system app iscomplete isvalidated url uri file*
+  de: lfd* kabine laufnummer serie serien* charge* bett* zimmer* raum saal seite zeile reihenfolge sortier* batterie* akku* preis* kosten* auftrag* zentrum klinik* abteilung* gerat* geraet* hersteller modell nachkomma* platz*
   fr: lit chambre salle ordre rang prix tarif cout appareil* automate* etablissement service finess poste modele pile
   es: lote cama habitacion sala orden precio coste bateria equipo* dispositivo* aparato* centro servicio modelo fabricante box sillon puesto secuencia
   pt: leito quarto ordem preco custo aparelho* equipamento* servico setor versao sequencia maquina
@@ -120,6 +120,7 @@ grade:
   pt: grau fumante tabagismo
   nl: graad groep roken roker ritme
 diagnosis: {en: diagnos* dx icd* primarysite problem, de: "*diagnose", nl: aandoening}
+icd: {en: icd* dx diagnos*, fr: cim, es: cie, pt: cid}
 medication:
   en: medication* drug* medicin* compoundprescription substance* atc
   de: medikament* substanz* wirkstoff* praparat*

@@ -38,7 +38,7 @@ case:
   pt: atendimento internacao internamento
   nl: opname* bezoek*
 id:
-  en: id ids identifier* ident no nr num number n key ref uid uuid guid oid pk fk code cd extension idx index
+  en: id ids identifier* ident no nr num number n key ref uid uuid guid oid pk fk code cd *cd extension idx index
   de: "*nummer *nr kennung schlussel"
   fr: numero identifiant* matricule cle
   es: identificador codigo cod clave nro

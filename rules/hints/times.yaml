@@ -43,14 +43,14 @@ ending:
   pt: fim termino
   nl: eind* ontslag*
 paperwork:
-  en: print* receiv* recv rcvd receipt report* result* updat* modif* creat* export* generat* upload* download* sync* sign* verif* valid* approv* authori* releas* stored saved enter* entry charted transmi* sent submi* import* ordered order request* review* insert* edit* changed extract* logged analy* process* filed issued transfer* dictat* lastcontact
+  en: print* receiv* recv rcvd receipt report* result* updat* modif* creat* export* generat* upload* download* sync* sign* verif* valid* approv* authori* releas* stored saved enter* entry charted transmi* sent submi* import* ordered order request* review* insert* edit* changed extract* logged analy* process* filed issued transfer* dictat*
   de: "*druck* eingang* *eingang befund* freigabe* freigegeben geandert anderung* erstell* angelegt ubertrag* ubermitt* gespeichert melde* auftrag* anforder* eingabe* vidier* gesendet versand* dokumentiert stand"
   fr: edition imprim* impression reception recu saisi* maj miseajour envoi envoye rendu demande prescription cree genere
   es: impres* recepcion recib* informe firma* actualiz* creacion creado genera* envio enviado solicitud peticion emision grabacion grabado volcado sincroniz* carga descarga
   pt: recebi* rececao recepcao libera* laudo assina* atualiz* criacao criado gerado geracao emissao pedido solicitacao digita* lancamento
   nl: ontvang* afdruk* afgedrukt aangemaakt aanmaak* gewijzigd wijzig* mutatie* autoris* geautoriseerd verzonden verzend* invoer* ingevoerd aanvraag* uitslag* rapport* opgeslagen gevalideerd verwerkt bijgewerkt
 other day:
-  en: next due expir* calibrat* scheduled planned appointment previous prev prior lmp edd consent manufactur* install* maintenance
+  en: next lastcontact due expir* calibrat* scheduled planned appointment previous prev prior lmp edd consent manufactur* install* maintenance
   de: nachste* ablauf* verfall* kalibr* geplant* wiedervorstellung* vorwert* wartung* haltbar*
   fr: prochain* peremption etalonnage rdv precedent* anterior* prevu*
   es: proxim* caducidad cita previst*

@@ -9,7 +9,9 @@ from lxml import etree
 NAME = "name()"
 
 _WORD = r"@?[^\s/\[\]@='\"()*]+"
-_TEST = re.compile(rf"""\[(?:(\d+)|(not\()?({_WORD}(?:/{_WORD})*)(?(2)\)|(?:=(?:'([^']*)'|"([^"]*)"))?))\]""")
+_TEST = re.compile(
+    rf"""\[(?:(\d+)|(?P<absent>not\()?({_WORD}(?:/{_WORD})*)(?(absent)\)|(?:=(?:'([^']*)'|"([^"]*)"))?))\]"""
+)
 _STEP = re.compile(rf"(//?)(name\(\)|\*|{_WORD})((?:{_TEST.pattern})*)(\[\])?")
 
 

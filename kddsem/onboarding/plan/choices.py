@@ -24,7 +24,12 @@ class Choice:
         left = [verdict for verdict in self.others if verdict.role not in (self.role, *unfit)]
         self.become("ignore", "nothing shows what it is")
         if left:
-            self.role, self.reason, self.doubtful, self.merit = left[0].role, left[0].reason, left[0].doubtful, left[0].merit
+            self.role, self.reason, self.doubtful, self.merit = (
+                left[0].role,
+                left[0].reason,
+                left[0].doubtful,
+                left[0].merit,
+            )
         self.others = left[1:]
 
     def become(self, role: str, reason: str, *, doubtful: bool = False) -> None:

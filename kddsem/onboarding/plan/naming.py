@@ -18,7 +18,11 @@ def _is_nameless(node: Node) -> bool:
 
 def _namer(node: Node) -> Node:
     """The field, or the nearest element around it, whose name says something."""
-    telling = (each for each in node.lineage[:-1] if not (each.has("Generic", "Aspect") or each.step.name == "*" or (each.run and each is not node)))
+    telling = (
+        each
+        for each in node.lineage[:-1]
+        if not (each.has("Generic", "Aspect", "Wording") or each.step.name == "*" or (each.run and each is not node))
+    )
     return next(telling, node)
 
 
@@ -31,14 +35,27 @@ def _code_for(plan: Plan, datum: Node, candidates: list[Choice]) -> Choice | Non
         if choice.node is not datum and plan.record_of(choice.node) in records
         if choice.node.record not in datum.lineage or structure_facts.reaches(choice.node, datum)
     ]
-    own_name = namer.has("word:quantity") or (not namer.is_record and not datum.has("Samples") and not namer.has("word:variable"))
+    own_name = namer.has("word:quantity") or (
+        not namer.is_record and not datum.has("Samples") and not namer.has("word:variable")
+    )
     if own_name:
-        near = [choice for choice in near if choice.merit >= _MEASURED or (namer in choice.node.lineage and choice.merit >= _NAMED and not namer.has("word:quantity"))]
-        near = [choice for choice in near if namer in choice.node.lineage or namer.is_record or len(namer.lineage) < len(datum.record.lineage)]
+        near = [
+            choice
+            for choice in near
+            if choice.merit >= _MEASURED
+            or (namer in choice.node.lineage and choice.merit >= _NAMED and not namer.has("word:quantity"))
+        ]
+        near = [
+            choice
+            for choice in near
+            if namer in choice.node.lineage or namer.is_record or len(namer.lineage) < len(datum.record.lineage)
+        ]
 
     def strength(choice: Choice) -> tuple[int, int]:
         inner = plan.record_of(choice.node) is records[0] or choice.node.record.has("Catalogue")
-        return choice.merit + 25 * inner - 40 * (not choice.node.values) - 30 * choice.node.has("Optional"), len(choice.node.lineage)
+        return choice.merit + 25 * inner - 40 * (not choice.node.values) - 30 * choice.node.has("Optional"), len(
+            choice.node.lineage
+        )
 
     return max(near, key=strength, default=None)
 
@@ -49,14 +66,27 @@ def _settle_twins(plan: Plan, winner: Choice, candidates: list[Choice]) -> list[
     twins = [winner] + [
         choice
         for choice in candidates
-        if choice is not winner and choice.node.element is winner.node.element or choice is not winner and choice.node.record is base
-        if one_to_one(winner.node.column(base), choice.node.column(base)) and (len(winner.node.distinct) > 1 or choice.merit >= _NAMED)
+        if choice is not winner
+        and choice.node.element is winner.node.element
+        or choice is not winner
+        and choice.node.record is base
+        if one_to_one(winner.node.column(base), choice.node.column(base))
+        and (len(winner.node.distinct) > 1 or choice.merit >= _NAMED)
     ]
 
     def length(choice: Choice) -> float:
         return sum(map(len, choice.node.distinct)) / max(1, len(choice.node.distinct))
 
-    code = min(twins, key=lambda each: (each.node.has("Optional"), not each.node.has("Loinc"), each.node.has("Integers"), not each.node.has("word:code"), length(each)))
+    code = min(
+        twins,
+        key=lambda each: (
+            each.node.has("Optional"),
+            not each.node.has("Loinc"),
+            each.node.has("Integers"),
+            not each.node.has("word:code"),
+            length(each),
+        ),
+    )
     rest = [choice for choice in twins if choice is not code]
     label = max((each for each in rest if not each.node.has("Loinc", "Integers")), key=length, default=None)
     for choice in rest:
@@ -78,7 +108,14 @@ def _settle_twins(plan: Plan, winner: Choice, candidates: list[Choice]) -> list[
 def _bake_catalogue(plan: Plan, code: Choice) -> Node:
     """A list of variables in another file cannot be looked at while mapping, so the domain holds what it says."""
     record = code.node.record
-    reference = next((each for each in plan.having("reference") if each.node.target and each.node.target.record is record and plan.is_apart(each.node)), None)
+    reference = next(
+        (
+            each
+            for each in plan.having("reference")
+            if each.node.target and each.node.target.record is record and plan.is_apart(each.node)
+        ),
+        None,
+    )
     if reference is None or reference.node.target is None:
         return code.node
     keys = reference.node.target.column(record)
@@ -109,29 +146,59 @@ def choose_codes(plan: Plan) -> None:
     named = {datum.element: code for datum, code in plan.coded.items() if plan.role(datum) == "value"}
     for node, choice in plan.choices.items():
         answers = node.has("Generic") or hints.only(node.words, "wording", "value")
-        if node.element in named and answers and choice.role in ("category", "condition") and not node.has("Circumstances"):
+        if (
+            node.element in named
+            and answers
+            and choice.role in ("category", "condition")
+            and not node.has("Circumstances")
+        ):
             choice.become("category", "it is a result in words")
             plan.coded[node] = named[node.element]
 
 
 def _shape(node: Node, holders: set[Node]) -> frozenset[str]:
     """The names of the data under an element, unless they say nothing."""
-    return frozenset(child.step.name for child in node.children if child in holders and (child.children or child.is_record or not child.has("Generic", "Aspect")))
+    return frozenset(
+        str(child.step)
+        for child in node.children
+        if child.owners
+        and child in holders
+        and (child.children or child.is_record or not child.has("Generic", "Aspect"))
+    )
 
 
 def _element_conditions(plan: Plan) -> set[Node]:
     """Elements whose names are circumstances: by their words, or because their siblings hold the same variables."""
     holders, found = plan.holders("value", "series"), set()
     for parent in plan.top.walk():
-        siblings = [child for child in parent.children if child in holders and child.children and len(child.lineage) > 2]
+        siblings = [
+            child
+            for child in parent.children
+            if child in holders and child.children and not child.is_field and len(child.lineage) > 2
+        ]
         shapes = {child: _shape(child, holders) for child in siblings}
-        counts = Counter(name for shape in shapes.values() for name in shape)
         for child in siblings if len(siblings) > 1 else ():
             worded = value_facts.is_circumstance(child.named[0])
-            twin = shapes[child] and sum(counts[name] > 1 for name in shapes[child]) * 2 > len(shapes[child])
-            coded = any(child in datum.lineage for datum in plan.coded) or all(each.has("Generic", "Samples") for each in child.children if each in holders)
+            least = 0.25 if worded else 0.6
+            twin = any(
+                len(shapes[child] & shapes[other]) > least * len(shapes[child] | shapes[other])
+                and (worded or not set(child.owners).isdisjoint(other.owners))
+                for other in siblings[:40]
+                if other is not child
+            )
+            coded = any(child in datum.lineage for datum in plan.coded) or all(
+                each.has("Generic", "Samples") for each in child.children if each in holders
+            )
             table = any(child in choice.node.lineage for choice in plan.having("identifier", "reference"))
-            if not table and child.step.name != "*" and (worded and (twin or child.has("Aspect") or coded and not child.has("word:quantity")) or (twin and not coded and not child.has("word:quantity"))):
+            if (
+                not table
+                and child.step.name != "*"
+                and (
+                    worded
+                    and (twin or child.has("Aspect") or coded and not child.has("word:quantity"))
+                    or (twin and not coded and not child.has("word:quantity"))
+                )
+            ):
                 found.add(child)
                 node = child.add(Step(NAME))
                 reason = "its name is that of a circumstance" if worded else "its siblings hold the same variables"
@@ -142,10 +209,14 @@ def _element_conditions(plan: Plan) -> set[Node]:
 def _split_name(node: Node) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The words of a name that give its variable, and those that give a circumstance."""
     parts = node.words
-    places = set(hints.covered(parts).get("circumstances", ())) | {n for n, part in enumerate(parts) if part in ("l", "r") and len(parts) > 1}
+    places = set(hints.covered(parts).get("circumstances", ())) | {
+        n for n, part in enumerate(parts) if part in ("l", "r") and len(parts) > 1
+    }
     if places:
         places |= {n for n in hints.covered(parts).get("circumstance", ()) if {n - 1, n + 1} & places}
-    return tuple(p for n, p in enumerate(parts) if n not in places), tuple(p for n, p in enumerate(parts) if n in places)
+    return tuple(p for n, p in enumerate(parts) if n not in places), tuple(
+        p for n, p in enumerate(parts) if n in places
+    )
 
 
 def _code(name: str) -> str:
@@ -154,9 +225,11 @@ def _code(name: str) -> str:
 
 def _own_code(plan: Plan, choice: Choice, conditions: set[Node], stems: Counter[tuple[Node, tuple[str, ...]]]) -> str:
     node = choice.node
-    namer = next((each for each in _namer(node).lineage[:-1] if each not in conditions and not each.has("Generic")), node)
+    namer = next(
+        (each for each in _namer(node).lineage[:-1] if each not in conditions and not each.has("Generic")), node
+    )
     if node.has("Generic") and len(namer.lineage) < len(node.record.lineage) and not namer.has("word:quantity"):
-        namer = node
+        namer = node if node.is_record else node.up
     stem, circumstance = _split_name(namer)
     name = namer.named[0]
     if circumstance and stem and stems[namer.up, stem] > 1 and choice.role != "category":
@@ -178,7 +251,9 @@ def _name_coded(plan: Plan, choice: Choice, rivals: list[Node]) -> None:
     if node.has("Aspect") and hints.says(node.label, "circumstances", "trial"):
         choice.options["condition"] = node.named[0]
     elif len(rivals) > 1 and (node is not rivals[0] or not node.has("Generic")) and node.element is rivals[0].element:
-        if sum(bool(a and b) for a, b in zip(node.texts, rivals[0].column(node), strict=True)) or not node.has("Generic"):
+        if sum(bool(a and b) for a, b in zip(node.texts, rivals[0].column(node), strict=True)) or not node.has(
+            "Generic"
+        ):
             choice.options["suffix"] = _code(node.named[0])
 
 
@@ -186,7 +261,7 @@ def name_data(plan: Plan) -> None:
     conditions = _element_conditions(plan)
     data = plan.having("value", "series", "category")
     namers = {_namer(choice.node) for choice in data if choice.role != "category"}
-    stems = Counter((namer.up, _split_name(namer)[0]) for namer in namers)
+    stems = Counter((namer.up, _split_name(namer)[0]) for namer in namers if _split_name(namer)[1])
     codes = {choice: _own_code(plan, choice, conditions, stems) for choice in data if choice.node not in plan.coded}
     places = defaultdict(set)
     for choice, code in codes.items():
@@ -196,17 +271,31 @@ def name_data(plan: Plan) -> None:
     for choice, code in codes.items():
         node, namer = choice.node, _namer(choice.node)
         around = tuple(each for each in namer.lineage[1:-1] if each not in conditions)
-        if around and len({tuple(each.step for each in way if not each.has("Generic")) for way in places[code, choice.role, around[0].record]}) > 1:
+        if around and len({way[0].step for way in places[code, choice.role, around[0].record]}) > 1:
             code = f"{_code(around[0].named[0])}.{code}"
         if code != node.step.title or under_code.intersection(plan.joined(node)):
             choice.options = {"code": code, **choice.options}
         described = re.split(r"[.;:(\[]", namer.documentation)[0].strip()
-        label = described if 0 < len(described) <= 50 else namer.named[0] if "condition" not in choice.options else ""
-        if label and hints.words(label) != hints.words(code)[-len(hints.words(label)) :] and _code(namer.named[0]).lower() in code.lower() + namer.step.name:
+        label = (
+            described
+            if 0 < len(described) <= 50 and len(namer.label) <= 7 and not _is_nameless(node)
+            else namer.named[0]
+            if "condition" not in choice.options
+            else ""
+        )
+        if (
+            label
+            and hints.words(label) != hints.words(code)[-len(hints.words(label)) :]
+            and _code(namer.named[0]).lower() in code.lower() + namer.step.name
+        ):
             choice.options["label"] = label
     for choice in data:
         if choice.node in plan.coded and choice.role != "category":
-            rivals = [each.node for each in data if each.role == choice.role and each.node.element is choice.node.element and each.node in plan.coded]
+            rivals = [
+                each.node
+                for each in data
+                if each.role == choice.role and each.node.element is choice.node.element and each.node in plan.coded
+            ]
             _name_coded(plan, choice, sorted(rivals, key=lambda each: not each.has("Generic")))
     _label_findings(plan)
 
@@ -216,11 +305,13 @@ def _label_findings(plan: Plan) -> None:
     by_element = defaultdict(list)
     for choice in plan.having(*CODED):
         by_element[choice.node.up, choice.role].append(choice)
-        if choice.node.has("Icd"):
+        if choice.node.has("Icd") and hints.says(f"{choice.node.up.label} {choice.node.label}", "icd"):
             choice.options["system"] = "icd10"
     for found in by_element.values():
         coded = [choice for choice in found if choice.node.has("KeyLike") and choice.node.values]
-        worded = [choice for choice in found if choice not in coded and choice.node.has("word:name") and choice.node.values]
+        worded = [
+            choice for choice in found if choice not in coded and choice.node.has("word:name") and choice.node.values
+        ]
         if coded and worded and plan.record_of(coded[0].node) is plan.record_of(worded[0].node):
             worded[0].become("label", f"it says what {coded[0].node.label} says, in words")
             worded[0].options["of"] = [coded[0].node]

@@ -16,13 +16,18 @@ def _documented(node: Node) -> list[str]:
     text = hints.fold(" ".join(each.documentation for each in node.lineage[:3]))
     absence = "|".join(sorted(hints.listed("absence")))
     before = re.findall(rf"(?<![\w.])(-?\d+(?:\.\d+)?)\s*(?:=|:|if|when|means|wenn|si|se|indien)\s*(?:{absence})", text)
+    before = [
+        number for number in before if number != "0" or re.search(r"\b0\s*[=:]\s*(?:not|nicht|niet|missing)", text)
+    ]
     return before + re.findall(rf"\b(?:{absence})[a-z ]*\s*(?:=|:|as|als)\s*(-?\d+(?:\.\d+)?)", text)
 
 
 def _is_outside(node: Node, text: str) -> bool:
     """Whether a number lies where none of a field's true values could."""
     value = value_facts.number(text)
-    others = [n for each in node.distinct if not _SENTINEL.fullmatch(each) and (n := value_facts.number(each)) is not None]
+    others = [
+        n for each in node.distinct if not _SENTINEL.fullmatch(each) and (n := value_facts.number(each)) is not None
+    ]
     if value is None or not others:
         return False
     if value < 0:
@@ -32,7 +37,10 @@ def _is_outside(node: Node, text: str) -> bool:
 
 
 def _sentinels(plan: Plan, values: list[Choice]) -> None:
-    seen = {choice: [text for text in choice.node.distinct if _SENTINEL.fullmatch(text) and _is_outside(choice.node, text)] for choice in values}
+    seen = {
+        choice: [text for text in choice.node.distinct if _SENTINEL.fullmatch(text) and _is_outside(choice.node, text)]
+        for choice in values
+    }
     shared = sorted({text for found in seen.values() for text in found if text != "99"})
     shared += [plain for text in shared if (plain := re.sub(r"[.,]0+$", "", text)) not in shared]
     for choice in values:
@@ -40,16 +48,26 @@ def _sentinels(plan: Plan, values: list[Choice]) -> None:
         found = [*documented, *seen[choice], *(text for text in shared if _is_outside(node, text))]
         places = {len(part[1]) for text in node.distinct if len(part := re.split("[.,]", text)) == 2}
         mark = "," if plan.decimal == "comma" and plan.format != "table" else "."
-        found += [f"{text}{mark}{'0' * n}" for text in found for n in sorted(places)[:2] if re.fullmatch(r"-?\d+", text)]
+        found += [
+            f"{text}{mark}{'0' * n}" for text in found for n in sorted(places)[:2] if re.fullmatch(r"-?\d+", text)
+        ]
         others = [n for n in value_facts.numbers(node) if n > 0]
         zeros = [text for text in node.distinct if value_facts.number(text) == 0]
-        if zeros and len(others) > 2 * sum(map(node.distinct.__getitem__, zeros)) + 4 and min(others) > max(10, 0.5 * median(others)) and node.has("only:quantity") and "".join(node.words) in hints.variable_names():
+        if (
+            zeros
+            and len(others) > 2 * sum(map(node.distinct.__getitem__, zeros)) + 4
+            and min(others) > max(10, 0.5 * median(others))
+            and node.has("only:quantity")
+            and "".join(node.words) in hints.variable_names()
+        ):
             found += zeros
             seen[choice] += zeros
         if found:
             choice.options["missing"] = list(dict.fromkeys(found))
         if unsure := [text for text in seen[choice] if text not in documented]:
-            choice.doubt(f"{' and '.join(unsure)} lies far from its other values, so it is taken to mean that there is none")
+            choice.doubt(
+                f"{' and '.join(unsure)} lies far from its other values, so it is taken to mean that there is none"
+            )
 
 
 def _repeats(plan: Plan, choice: Choice) -> None:
@@ -59,39 +77,70 @@ def _repeats(plan: Plan, choice: Choice) -> None:
     person = next((each.node for each in plan.having("identifier") if plan.record_of(each.node) is record), None)
     if node in plan.coded or not record.seen_repeating or node is record:
         return
-    if person and len(person.distinct) > 2 and len(person.distinct) * 1.5 <= len(node.values) and determines(person.column(node), node.texts):
+    if (
+        person
+        and len(person.distinct) > 2
+        and len(person.distinct) * 1.5 <= len(node.values)
+        and determines(person.column(node), node.texts)
+    ):
         choice.options["once"] = "per patient"
-    elif any(plan.record_of(datum) is record for datum in plan.coded):
+    elif any(datum.up is node.up and datum.values for datum in plan.coded):
         choice.options["once"] = "per time"
 
 
 def describe(plan: Plan) -> None:
     values = plan.having("value")
-    texts = [text for choice in plan.having("value", "low", "high", "range", "scale") for text in list(choice.node.distinct)[:300]]
+    texts = [
+        text
+        for choice in plan.having("value", "low", "high", "range", "scale")
+        for text in list(choice.node.distinct)[:300]
+    ]
     commas = [text for text in texts if re.search(r"\d,\d", text) and len(text) < 30]
     if any(not re.search(r"[1-9]\d{0,2}(,\d{3})+(?!\d)", text) or text.startswith("0,") for text in commas):
         plan.decimal = "comma"
-    markers = {text for choice in plan.having("value", "series") for text in choice.node.distinct.keys() - set(choice.node.stated)}
+    markers = {
+        text
+        for choice in plan.having("value", "series")
+        for text in choice.node.distinct.keys() - set(choice.node.stated)
+    }
     plan.missing = sorted(text for text in markers if "|" not in text)
     fielded = {datum for choice in plan.having("unit") for datum in choice.options.get("of", ())}
-    fielded |= {each for choice in plan.having("unit") if "of" not in choice.options for each in (choice.node.up, *choice.node.up.children) if each is choice.node.up or each.has("Generic", "Aspect", "Samples")}
+    fielded |= {
+        each
+        for choice in plan.having("unit")
+        if "of" not in choice.options
+        for each in (choice.node.up, *choice.node.up.children)
+        if each is choice.node.up or each.has("Generic", "Aspect", "Samples")
+    }
     for choice in plan.having("value", "series"):
         node = choice.node
         unit = name_facts.unit_of(node)
-        if unit and (node not in fielded or node.named[1] or node.heading_unit) and not (node.has("Samples") and node.has("Hertz")):
+        if (
+            unit
+            and (node not in fielded or node.named[1] or node.heading_unit)
+            and not (node.has("Samples") and node.has("Hertz"))
+        ):
             choice.options["unit"] = unit
     for choice in values:
         node = choice.node
-        if node.has("Inline") or any(text != "".join(functions.split_quantity(text) or text) for text in node.distinct if value_facts.number(text) is not None and text[0] not in "<>"):
+        if node.has("Inline") or any(
+            text != "".join(functions.split_quantity(text) or text)
+            for text in node.distinct
+            if value_facts.number(text) is not None and text[0] not in "<>"
+        ):
             choice.options["inline"] = "true"
         if node.has("SomePairs"):
             pairs = [pair for text in node.distinct if (pair := functions.split_pair(text))]
             falling = all(float(a.replace(",", ".")) > float(b.replace(",", ".")) for a, b, _ in pairs)
             choice.options["split"] = ["systolic", "diastolic"] if falling else ["first", "second"]
         if node.declared and node not in plan.coded:
-            choice.options |= {name: end for name, end in zip(("minimum", "maximum"), node.declared.limits, strict=True) if end}
+            choice.options |= {
+                name: end for name, end in zip(("minimum", "maximum"), node.declared.limits, strict=True) if end
+            }
         if commas and plan.decimal == "point" and node.distinct.keys() & set(commas):
-            choice.doubt("its commas may group thousands or mark decimals, so such values stay text: set `decimal: comma`, or `inline: true` for thousands")
+            choice.doubt(
+                "its commas may group thousands or mark decimals, so such values stay text: set `decimal: comma`, or `inline: true` for thousands"
+            )
     _sentinels(plan, values)
     for choice in plan.having("value", "category", "diagnosis"):
         _repeats(plan, choice)

@@ -18,11 +18,24 @@ def _widen(plan: Plan, identifier: Node) -> None:
     holders = plan.holders(*DATA, "birth date")
     referred = {each.target.record for each in plan.choices if each.target}
     record = plan.record_of(identifier)
-    while record not in plan.holders() and not record.seen_repeating and record not in referred and len(record.lineage) > 2:
+    while (
+        record not in plan.holders()
+        and not record.seen_repeating
+        and record not in referred
+        and len(record.lineage) > 2
+    ):
         plan.records.discard(record)
         record = plan.record_of(identifier)
-    inside = [choice.node for choice in plan.having(*DATA) if record in choice.node.lineage and choice.node.has("HasUnit", "word:quantity", "Generic", "Samples") and choice.node.values]
-    lowest = max(identifier.lineage[1:], key=lambda above: (all(above in node.lineage for node in inside), len(above.lineage)))
+    inside = [
+        choice.node
+        for choice in plan.having(*DATA)
+        if record in choice.node.lineage
+        and choice.node.has("HasUnit", "word:quantity", "Generic", "Samples")
+        and choice.node.values
+    ]
+    lowest = max(
+        identifier.lineage[1:], key=lambda above: (all(above in node.lineage for node in inside), len(above.lineage))
+    )
     if inside and lowest in holders and record in lowest.lineage:
         plan.records.add(lowest)
 
@@ -36,7 +49,8 @@ def _preference(choice: Choice) -> tuple[bool, int, bool, int]:
 def _link(plan: Plan, accepted: list[Choice]) -> None:
     """Give each field that refers to a key its role: an identifier if the key is one, or else a reference."""
     for node, choice in plan.choices.items():
-        target = plan.choices.get(node.target) if node.target else None
+        of_staff = node.target and any(each.has("word:staff") for each in (node, node.target.record))
+        target = plan.choices.get(node.target) if node.target and not of_staff else None
         if target is None or choice in accepted:
             continue
         if target in accepted:
@@ -52,10 +66,21 @@ def _chain_apart(plan: Plan) -> None:
     """Between files, a record reaches its patient in one step. So a row's key for a patient must identify."""
     for choice in plan.having("reference"):
         key = choice.node.target
-        referred = any(each.node.target and each.node.target.record is choice.node.record for each in plan.having("reference"))
-        if key and referred and plan.is_apart(choice.node) and any(each.node.record is key.record for each in plan.having("identifier")):
+        referred = any(
+            each.node.target and each.node.target.record is choice.node.record for each in plan.having("reference")
+        )
+        if (
+            key
+            and referred
+            and plan.is_apart(choice.node)
+            and any(each.node.record is key.record for each in plan.having("identifier"))
+        ):
             for each in (choice, plan.choices[key]):
-                each.become("identifier", "it leads to the patient through two tables, so it must be the same in every export", doubtful=True)
+                each.become(
+                    "identifier",
+                    "it leads to the patient through two tables, so it must be the same in every export",
+                    doubtful=True,
+                )
                 each.options["issuer"] = key.step.title
 
 
@@ -63,7 +88,9 @@ def identify(plan: Plan) -> None:
     accepted: list[Choice] = []
     for choice in sorted(plan.having("identifier"), key=_preference, reverse=True):
         node = choice.node
-        related = [each for each in accepted if plan.record_of(each.node) in node.lineage or node.record in each.node.lineage]
+        related = [
+            each for each in accepted if plan.record_of(each.node) in node.lineage or node.record in each.node.lineage
+        ]
         twin = next((each for each in related if plan.record_of(each.node) is plan.record_of(node)), None)
         alike = next((each for each in accepted if each.node.distinct.keys() & node.distinct.keys()), None)
         counter = node.has("Integers") and max(map(len, node.distinct), default=0) < 4
@@ -81,9 +108,15 @@ def identify(plan: Plan) -> None:
     _link(plan, accepted)
     _chain_apart(plan)
     if not plan.having("identifier") and (data := plan.having(*DATA)):
-        record = min((choice.node.record for choice in data if choice.role == "value"), key=lambda each: len(each.lineage), default=data[0].node.record)
+        record = min(
+            (choice.node.record for choice in data if choice.role == "value"),
+            key=lambda each: len(each.lineage),
+            default=data[0].node.record,
+        )
         node = record.add(Step(NAME))
-        plan.choices[node] = Choice(node, "register", "no field identifies a patient, so each record is taken for another person", True)
+        plan.choices[node] = Choice(
+            node, "register", "no field identifies a patient, so each record is taken for another person", True
+        )
 
 
 def _meanings(node: Node) -> dict[str, str]:
@@ -147,7 +180,9 @@ def describe(plan: Plan) -> None:
             choice.become("personal", choice.reason)
     dated = plan.having("time")
     for choice in plan.having("value"):
-        if choice.node.has("word:age") and hints.only(choice.node.words, "age", "patient", "year", "occasion", "admission", "value"):
+        if choice.node.has("word:age") and hints.only(
+            choice.node.words, "age", "patient", "year", "occasion", "admission", "value"
+        ):
             if plan.having("birth date"):
                 choice.become("ignore", "an age follows from the birth date")
             elif dated:
@@ -160,8 +195,15 @@ def own_data(plan: Plan) -> None:
     owned = {record: bool(persons.intersection(plan.joined(record))) for record in plan.records}
     for choice in plan.having(*DATA):
         if not owned[plan.record_of(choice.node)]:
-            choice.become("ignore", "it belongs to no patient", doubtful=choice.node.has("HasUnit") and not choice.node.record.has("Catalogue"))
-    useful = {plan.record_of(choice.node) for choice in plan.having("identifier", "time", "code", "unit", "condition", "rate", "period")}
+            choice.become(
+                "ignore",
+                "it belongs to no patient",
+                doubtful=choice.node.has("HasUnit") and not choice.node.record.has("Catalogue"),
+            )
+    useful = {
+        plan.record_of(choice.node)
+        for choice in plan.having("identifier", "time", "code", "unit", "condition", "rate", "period")
+    }
     for choice in plan.having("reference"):
         if choice.node.target and not useful.intersection(plan.joined(choice.node.target)):
             choice.become("ignore", "it refers to a record that says nothing of the data")

@@ -7,7 +7,20 @@ from kddsem.onboarding.plan.choices import Choice, Plan
 from kddsem.onboarding.profile import Node, determines
 
 _OF_VALUES = ("unit", "low", "high", "range", "interpretation", "comparator", "status")
-_OWN_WORDS = ("unit", "limit", "low", "high", "least", "most", "flag", "comparator", "status", "circumstance", "filler", "value")
+_OWN_WORDS = (
+    "unit",
+    "limit",
+    "low",
+    "high",
+    "least",
+    "most",
+    "flag",
+    "comparator",
+    "status",
+    "circumstance",
+    "filler",
+    "value",
+)
 
 
 def _described(plan: Plan, node: Node, holders: set[Node], data: list[Node]) -> list[Node]:
@@ -25,19 +38,24 @@ def keep_conditions(plan: Plan) -> None:
     for choice in plan.having("condition"):
         node = choice.node
         under = [datum for datum in _described(plan, node, holders, data) if datum.values]
-        visible = [datum for datum in under if datum in plan.coded and node.record in datum.lineage and plan.coded[datum].record in datum.lineage]
+        visible = [
+            datum
+            for datum in under
+            if datum in plan.coded and node.record in datum.lineage and plan.coded[datum].record in datum.lineage
+        ]
         follows = visible and all(determines(plan.coded[datum].column(datum), node.column(datum)) for datum in visible)
-        if not under or (follows and choice.merit < 80):
+        sparse = choice.merit < 60 and sum(len(datum.values) for datum in under) < len(node.values) * 0.8
+        if not under or sparse or (node.has("Unseen") and node.record.owners) or (follows and choice.merit < 80):
             choice.fall_back("identifier", "code")
     beside = {datum.element for datum in plan.coded}
     referred = {choice.node.target.record for choice in plan.having("reference") if choice.node.target}
     for choice in plan.having("category"):
         node = choice.node
-        heading = not node.is_element and node.up in holders and (node.up.is_field or node.up.has("HoldsValues") and node.up.step.deep)
-        if node not in plan.coded and (node.element in beside or heading or node.record.has("Catalogue") and node.record in referred):
+        heading = not node.is_element and node.up.has("HoldsValues") and node.up.step.deep
+        if node not in plan.coded and (
+            node.element in beside or heading or node.record.has("Catalogue") and node.record in referred
+        ):
             choice.become("ignore", "it describes how a value is listed")
-        elif not node.is_element and (node.up.is_field or node.step.name == "@xsi:type"):
-            choice.become("ignore", "it describes how a value is written")
 
 
 def _by_name(choice: Choice, siblings: list[Node]) -> list[Node]:
@@ -55,7 +73,9 @@ def _attach(plan: Plan, choice: Choice, holders: set[Node], data: list[Node], ri
     node = choice.node
     numbers = [each for each in node.up.children if each is not node and each.has("Numbers", "Samples")]
     named = _by_name(choice, numbers)
-    owner = [node.up] if node.up.is_field else [each for each in numbers if each.has("Generic") and not node.up.is_record]
+    owner = (
+        [node.up] if node.up.is_field else [each for each in numbers if each.has("Generic") and not node.up.is_record]
+    )
     under = _described(plan, node, holders, data)
     beside = [datum for datum in under if datum.up is node.up]
     if not under or ((named or owner) and not set(named or owner) & set(data)):
@@ -64,7 +84,9 @@ def _attach(plan: Plan, choice: Choice, holders: set[Node], data: list[Node], ri
         else:
             choice.fall_back("identifier", "code", "condition", *_OF_VALUES)
     elif named and (len(under) > len(named) or rivals > 1):
-        choice.options["of"] = [each for each in named if each in data and plan.record_of(each) is plan.record_of(node)] or named
+        choice.options["of"] = [
+            each for each in named if each in data and plan.record_of(each) is plan.record_of(node)
+        ] or named
     elif len(under) > 1 and choice.role != "status" and not owner:
         nameless = [each for each in under if each.has("Generic", "Aspect", "Samples")]
         own = [each for each in nameless if plan.record_of(each) is plan.record_of(node)]
@@ -72,7 +94,11 @@ def _attach(plan: Plan, choice: Choice, holders: set[Node], data: list[Node], ri
             choice.options["of"] = own
         elif len(beside) > 1 and (not nameless or rivals > 1) and (before := _preceding(node, beside)):
             twins = {each.words[:1] for each in beside if not each.has("HasUnit")}
-            if rivals > 1 or node.up.children.index(node) < node.up.children.index(beside[-1]) or (len(twins) > 2 and choice.role != "unit"):
+            if (
+                rivals > 1
+                or node.up.children.index(node) < node.up.children.index(beside[-1])
+                or (len(twins) > 2 and choice.role != "unit")
+            ):
                 choice.options["of"] = before
 
 
@@ -91,7 +117,11 @@ def attach(plan: Plan) -> None:
             choice.options["of"] = named
     for choice in plan.having("status"):
         node = choice.node
-        marks = [text for text in node.distinct if hints.says(text, "withdrawn") or (node.has("word:withdrawn") and hints.fold(text) in hints.listed("yes"))]
+        marks = [
+            text
+            for text in node.distinct
+            if hints.says(text, "withdrawn") or (node.has("word:withdrawn") and hints.fold(text) in hints.listed("yes"))
+        ]
         if marks or node.has("word:withdrawn"):
             choice.options["void"] = marks or ["true", "1"]
     for choice in plan.having("unit", "rate", "period", "scale", "condition", "code"):

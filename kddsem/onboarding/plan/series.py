@@ -24,7 +24,9 @@ def _roughness(node: Node, encoding: str) -> float:
         with np.errstate(all="ignore"):
             samples = decoded.astype(float)
             size = np.abs(samples[samples != 0])
-            if not np.isfinite(samples).all() or (encoding[0] == "f" and len(size) and not (1e-9 < np.median(size) and size.max() < 1e7)):
+            if not np.isfinite(samples).all() or (
+                encoding[0] == "f" and len(size) and not (1e-9 < np.median(size) and size.max() < 1e7)
+            ):
                 return np.inf
             bits = 8 * decoded.itemsize
             steps = np.abs(np.diff(samples)).mean()
@@ -34,12 +36,33 @@ def _roughness(node: Node, encoding: str) -> float:
 
 def _encoding(plan: Plan, choice: Choice) -> None:
     node = choice.node
-    around = [each for record in plan.joined(node) for each in record.own_fields() if len(each.distinct) == 1 and each is not node]
-    told = hints.fold(" ".join([node.label, node.documentation, node.up.documentation, *(each.values[0][:40] for each in around if not each.has("Numbers"))]))
+    around = [
+        each
+        for record in plan.joined(node)
+        for each in record.own_fields()
+        if len(each.distinct) == 1 and each is not node
+    ]
+    told = hints.fold(
+        " ".join(
+            [
+                node.label,
+                node.documentation,
+                node.up.documentation,
+                *(each.values[0][:40] for each in around if not each.has("Numbers")),
+            ]
+        )
+    )
     bits = re.findall(r"(?:int|float|pcm|[suif])_?(8|16|32|64)|(8|16|32|64)[- ]?bit", told)
-    widths = {"".join(found) for found in bits} | {each.values[0] for each in around if "bits" in each.words or "bit" in each.words}
+    widths = {"".join(found) for found in bits} | {
+        each.values[0] for each in around if "bits" in each.words or "bit" in each.words
+    }
     fitting = [name for name in functions.ENCODINGS if re.sub(r"\D", "", name) in widths] or list(functions.ENCODINGS)
-    for sign, kept in ((r"big|\dbe\b|msb", "be"), (r"little|\dle\b|lsb first", "le"), ("float|ieee", "float"), ("unsigned|uint", "uint")):
+    for sign, kept in (
+        (r"big|\dbe\b|msb", "be"),
+        (r"little|\dle\b|lsb first", "le"),
+        ("float|ieee", "float"),
+        ("unsigned|uint", "uint"),
+    ):
         if re.search(sign, told):
             fitting = [name for name in fitting if kept in name] or fitting
     choice.options["encoding"] = min(fitting, key=lambda name: _roughness(node, name))
@@ -64,7 +87,11 @@ def describe(plan: Plan) -> None:
     for choice in plan.having(*_TIMING, "scale", "baseline", "channels"):
         node = choice.node
         served = [each.node for each in series if plan.record_of(node) in plan.joined(each.node)]
-        single = len(served) == 1 and served[0].record is node.record and not any(each.run and each.children for each in served[0].lineage)
+        single = (
+            len(served) == 1
+            and served[0].record is node.record
+            and not any(each.run and each.children for each in served[0].lineage)
+        )
         unit = name_facts.time_unit_of(node)
         if not served or (choice.role == "channels" and not single):
             choice.become("ignore", "it describes no series that is mapped")
@@ -74,14 +101,28 @@ def describe(plan: Plan) -> None:
             choice.options["unit"] = unit or "s"
             if not unit and not node.has("Durations"):
                 choice.doubt("nothing gives its unit, so seconds are assumed")
-        elif choice.role == "rate" and "khz" in [hints.fold(name_facts.unit_of(node)), *(hints.fold(text) for each in node.element.children for text in each.values[:1])]:
+        elif choice.role == "rate" and "khz" in [
+            hints.fold(name_facts.unit_of(node)),
+            *(hints.fold(text) for each in node.element.children for text in each.values[:1]),
+        ]:
             choice.options["unit"] = "kHz"
-        own = [each for each in served if set(each.words) & set(hints.without(node.words, "sampling", "frequency", "period", "value"))]
-        if choice.role in _TIMING and own and len(own) < len(served) and all(plan.record_of(each) is plan.record_of(node) for each in own):
+        own = [
+            each
+            for each in served
+            if set(each.words) & set(hints.without(node.words, "sampling", "frequency", "period", "value"))
+        ]
+        if (
+            choice.role in _TIMING
+            and own
+            and len(own) < len(served)
+            and all(plan.record_of(each) is plan.record_of(node) for each in own)
+        ):
             choice.options["of"] = own
     timing = plan.having(*_TIMING)
     for choice in timing:
-        if choice.role == "sample time" and any(each.role != "sample time" and each.node.record is choice.node.record for each in timing):
+        if choice.role == "sample time" and any(
+            each.role != "sample time" and each.node.record is choice.node.record for each in timing
+        ):
             choice.become("ignore", "another field gives the rate")
     for choice in series:
         if choice.node.has("Base64"):

@@ -23,8 +23,10 @@ def _has_clock(node: Node) -> bool:
 
 
 def _stem(node: Node) -> set[str]:
-    return {re.sub("(datum|zeit|tijd|date|time)$", "", word) for word in hints.without(node.words, "filler")} - {""} - set(
-        word for word in node.words if hints.only((word,), "time", "clock") and len(word) < 8
+    return (
+        {re.sub("(datum|zeit|tijd|date|time)$", "", word) for word in hints.without(node.words, "filler")}
+        - {""}
+        - set(word for word in node.words if hints.only((word,), "time", "clock") and len(word) < 8)
     )
 
 
@@ -32,7 +34,9 @@ def _best(rivals: list[Choice]) -> Choice:
     """The time of most merit. Of equals the earliest, since paperwork follows measuring."""
 
     def strength(choice: Choice) -> tuple[bool, int]:
-        return bool(choice.node.values), choice.merit - 8 * (len(choice.node.values) * 2 < len(choice.node.record.owners))
+        return bool(choice.node.values), choice.merit - 8 * (
+            len(choice.node.values) * 2 < len(choice.node.record.owners)
+        )
 
     equals = [choice for choice in rivals if strength(choice) == max(map(strength, rivals))]
     base = equals[0].node.record
@@ -41,7 +45,9 @@ def _best(rivals: list[Choice]) -> Choice:
     wins = [sum(bool(a) and a == b for a, b in zip(column, firsts, strict=True)) for column in columns]
     best = equals[wins.index(max(wins))]
     if len(equals) > 1 and best.node.values:
-        best.doubt(f"it is taken for the time of measuring since it comes before {next(e for e in equals if e is not best).node.label}")
+        best.doubt(
+            f"it is taken for the time of measuring since it comes before {next(e for e in equals if e is not best).node.label}"
+        )
     return best
 
 
@@ -74,13 +80,21 @@ def _choose_dates(plan: Plan) -> dict[Node, Choice]:
         chosen[scope] = best = _best(rivals)
         for choice in rivals:
             if choice is not best:
-                choice.become("ignore", f"{best.node.label} is the time of measuring")
+                choice.become("ignore", f"{best.node.title} is the time of measuring")
     for scope, best in list(chosen.items()):
         outer = _outer(plan, scope, {other: choice for other, choice in chosen.items() if other is not scope})
         unnamed = best.merit == 30 and outer is not None and outer.merit >= _CERTAIN
-        if outer and outer.node.values and (unnamed or (best.merit < _WEAK < outer.merit) or (best.merit == _WEAK and outer.merit >= _CERTAIN)):
-            best.become("ignore", f"{outer.node.label} is the time of measuring", doubtful=unnamed)
+        if (
+            outer
+            and outer.node.values
+            and (unnamed or (best.merit < _WEAK < outer.merit) or (best.merit == _WEAK and outer.merit >= _CERTAIN))
+        ):
+            best.become("ignore", f"{outer.node.title} is the time of measuring", doubtful=unnamed)
             del chosen[scope]
+    persons = {above for choice in plan.having("identifier") for above in plan.record_of(choice.node).lineage[1:]}
+    for scope, best in list(chosen.items()):
+        if scope in persons and best.merit < _WEAK and any(other.merit > _WEAK for other in chosen.values()):
+            chosen.pop(scope).become("ignore", "it is the time of the file")
     return chosen
 
 
@@ -88,10 +102,17 @@ def _choose_clocks(plan: Plan, chosen: dict[Node, Choice]) -> dict[Node, Choice]
     clocks = {}
     for scope, rivals in _by_scope(plan, "clock").items():
         date = _outer(plan, scope, chosen)
+        for choice in [each for each in rivals if each.node.has("word:birth", "word:death", "word:otherDay")]:
+            choice.become("ignore", "it is the time of something else")
+            rivals.remove(choice)
+        if not rivals:
+            continue
         stem = _stem(date.node) if date else set()
         best = max(rivals, key=lambda each: (bool(each.node.values), _stem(each.node) == stem, each.merit))
         whole = date is not None and _has_clock(date.node)
-        from_zero = whole and sum(text.strip("0:") == "" for text in best.node.values) * 2 >= len(set(best.node.record.owners))
+        from_zero = whole and sum(text.strip("0:") == "" for text in best.node.values) * 2 >= len(
+            set(best.node.record.owners)
+        )
         for choice in rivals:
             if choice is best and date and scope not in chosen and from_zero:
                 choice.become("elapsed", "it starts from zero after each start", doubtful=True)
@@ -109,7 +130,12 @@ def choose(plan: Plan) -> None:
     clocks = _choose_clocks(plan, chosen)
     for scope, rivals in _by_scope(plan, "elapsed").items():
         best = max(rivals, key=lambda each: each.merit)
-        exact = scope in clocks or (scope in chosen and chosen[scope].node.has("Varies") and chosen[scope].merit > _WEAK and not chosen[scope].node.has("Recurring"))
+        exact = scope in clocks or (
+            scope in chosen
+            and chosen[scope].node.has("Varies")
+            and chosen[scope].merit > _WEAK
+            and not chosen[scope].node.has("Recurring")
+        )
         for choice in rivals:
             if choice is best and not exact:
                 choice.options.setdefault("unit", name_facts.time_unit_of(choice.node) or "min")
@@ -133,7 +159,9 @@ def spell(plan: Plan) -> None:
         elif spellings[node] != "year first" or not all(re.match(r"\d{4}-", text) for text in node.stated[:50]):
             choice.options["dates"] = spellings[node]
         if choice.options.get("dates") == "unknown" and node.values:
-            choice.doubt("the samples do not show whether day or month comes first: set `dates` to `day first` or `month first`")
+            choice.doubt(
+                "the samples do not show whether day or month comes first: set `dates` to `day first` or `month first`"
+            )
         if choice.role == "birth date" and node.stated and re.fullmatch(r"\d\d?\D+\w+\D+\d\d|\d{6}", node.stated[0]):
             choice.options["latest"] = "2026"
             choice.doubt("its years have two digits, and are read as at most `latest`")

@@ -6,7 +6,7 @@ from xml.sax.saxutils import quoteattr
 
 import pytest
 
-from kddsem.model.terms import readable
+from kddsem.model.terms import plain
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"
@@ -18,7 +18,7 @@ VALUES = "SELECT ?v { ?d a kdd:Quantity ; kdd:sourceValue ?v }"
 
 def rows(store, sparql):
     with store.result(sparql) as result:
-        return sorted(tuple(map(readable, row)) for row in result.rows())
+        return sorted(tuple(map(plain, row)) for row in result.rows())
 
 
 def values(store, sparql=VALUES):

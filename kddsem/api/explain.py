@@ -7,7 +7,7 @@ from kddsem import query
 from kddsem.model.errors import UsageError
 from kddsem.model.knowledge import Knowledge
 from kddsem.model.namespaces import KDD, node_iri, shorten, split_node
-from kddsem.model.terms import readable
+from kddsem.model.terms import plain
 from kddsem.resolve.concepts import Concepts
 from kddsem.store.database import Connection
 
@@ -55,7 +55,7 @@ def explain(db: Connection, knowledge: Knowledge, iri: str) -> Explanation:
     node = node_iri(space, id_)
     properties: dict[str, list[str]] = {}
     for name, value in sorted(query.run(db, f"SELECT ?p ?o {{ <{node}> ?p ?o FILTER(?p != <{KDD}origin>) }}").rows()):
-        properties.setdefault(readable(name), []).append(readable(value))
+        properties.setdefault(plain(name), []).append(plain(value))
     if not properties:
         raise UsageError(f"{iri}: the store holds no such node. Take an IRI from the result of a query.")
     origins = [Origin(*row) for row in db.execute(_ORIGINS.format(id=id_, space=space)).fetchall()]

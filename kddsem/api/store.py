@@ -30,7 +30,7 @@ def as_paths(given: AnyPath | Iterable[AnyPath]) -> list[Path]:
 
 
 class Store:
-    """A folder with one patient graph. It is opened for each call, so it holds no lock in between."""
+    """A folder with one patient graph. While it is idle, it never keeps another program from writing."""
 
     def __init__(self, folder: AnyPath) -> None:
         self._database = Database(Path(folder).expanduser())
@@ -39,7 +39,11 @@ class Store:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """Nothing is held between calls."""
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the database. The next call opens it again."""
+        self._database.close()
 
     def __repr__(self) -> str:
         return f"kddsem.open({str(self.folder)!r})"

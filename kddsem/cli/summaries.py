@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kddsem.cli.output import counted, near, say, table
-from kddsem.model.terms import readable
+from kddsem.model.terms import plain
 
 if TYPE_CHECKING:
     from kddsem.api.explain import Explanation
@@ -113,7 +113,7 @@ def rows(result: "Result") -> None:
     if result.form == "ask":
         say("true" if result.boolean else "false")
     else:
-        count = table(result.variables, ([readable(term) for term in row] for row in result.rows()))
+        count = table(result.variables, ([plain(term) for term in row] for row in result.rows()))
         say(f"({counted(count, 'row')})")
 
 

@@ -104,10 +104,10 @@ def _census(batch: Batch, fates: dict[etree._Element, dict[str, str]]) -> Counte
     """
     census: Counter[tuple[str, str, str | None]] = Counter()
     repeated = set(islice(batch.root.iter(etree.Element), batch.repeated))
-    waiting = [("/" + batch.root.tag.rpartition("}")[2], [batch.root])]
+    waiting: list[tuple[str, list[Any]]] = [("/" + batch.root.tag.rpartition("}")[2], [batch.root])]
     while waiting:
         path, elements = waiting.pop()
-        children = list(chain.from_iterable(filter(len, elements)))
+        children: list[Any] = list(chain.from_iterable(filter(len, elements)))
         tags = list(map(_TAG, children))
         for tag, group in _grouped(tags, children).items():
             if isinstance(tag, str):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from kddsem.model.errors import UsageError
+from kddsem.model.terms import TYPE, is_iri, lexical, plain
 from kddsem.quality import guarantees, prebinding
 from kddsem.quality.constraints import COUNTS, OF_VALUES, Unsupported, Writer, constant, constraints_of
 from kddsem.quality.paths import PropertyPath, path_of
 from kddsem.quality.plan import Check, Plan
 from kddsem.quality.shapes import SHAPE, Shapes
-from kddsem.quality.terms import TYPE, is_iri, lexical, plain
 
 #: A shape's promise that its SPARQL looks at the focus node's register and the concepts, and at nothing else.
 WITHIN_REGISTER = f"<{SHAPE}withinRegister>"

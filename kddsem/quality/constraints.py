@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import pyoxigraph
 
+from kddsem.model.terms import TYPE, is_iri, is_literal, lexical, literal, sh_name
 from kddsem.quality.guarantees import stays_home
 from kddsem.quality.paths import PropertyPath, path_of
 from kddsem.quality.shapes import Shapes
-from kddsem.quality.terms import TYPE, is_iri, is_literal, lexical, literal, sh_name
 
 _RANGES = {"minInclusive": ">=", "minExclusive": ">", "maxInclusive": "<=", "maxExclusive": "<"}
 _ORDERS = {"lessThan": "<", "lessThanOrEquals": "<="}

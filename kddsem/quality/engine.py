@@ -11,8 +11,8 @@ from kddsem import query
 from kddsem.model.columns import COLUMNS
 from kddsem.model.knowledge import Knowledge
 from kddsem.model.namespaces import split_node
+from kddsem.model.terms import fill, lexical
 from kddsem.quality.plan import Check, Finding, Plan, cached_plan
-from kddsem.quality.terms import fill, lexical
 
 _BATCH = 100_000
 #: The register of each node that has one.

@@ -10,11 +10,11 @@ from rdflib.namespace import RDF, SH
 from rdflib.plugins.sparql.parser import parseQuery
 from rdflib.plugins.sparql.parserutils import CompValue
 
+from kddsem.model.terms import TYPE, literal, sh_name
 from kddsem.quality.compiler import default_message
 from kddsem.quality.paths import path_of
 from kddsem.quality.plan import Finding
 from kddsem.quality.shapes import CLASSES, TARGETS, Shapes
-from kddsem.quality.terms import TYPE, literal, sh_name
 
 _QUERIES = ("select", "ask", "construct")
 _REACHING_OUT = {"ServiceGraphPattern": "SERVICE", "DatasetClause": "FROM"}

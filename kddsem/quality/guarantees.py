@@ -4,8 +4,8 @@ from collections import Counter
 
 from kddsem.model.columns import COLUMNS, TYPE, Column, Term
 from kddsem.model.namespaces import KDD
+from kddsem.model.terms import sh_name, xsd
 from kddsem.quality.shapes import Shapes
-from kddsem.quality.terms import sh_name, xsd
 
 _CLASS_OF_SPACE = {column.relation.subject.space: f"<{column.constant}>" for column in COLUMNS if column.constant}
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from kddsem.model.terms import is_iri, sh
 from kddsem.quality.shapes import Shapes
-from kddsem.quality.terms import is_iri, sh
 
 _MARKS = {"zeroOrMorePath": "*", "oneOrMorePath": "+", "zeroOrOnePath": "?"}
 

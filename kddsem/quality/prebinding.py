@@ -4,10 +4,10 @@ import pyoxigraph
 
 from kddsem.model.errors import UsageError
 from kddsem.model.namespaces import PREFIXES
+from kddsem.model.terms import is_iri
 from kddsem.quality.constraints import Unsupported
 from kddsem.quality.paths import path_of
 from kddsem.quality.shapes import Shapes
-from kddsem.quality.terms import is_iri
 from kddsem.query import syntax
 from kddsem.query.tokens import Token, tokenise
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kddsem.quality.terms import lexical, plain
+from kddsem.model.terms import lexical, plain
 
 
 class Result(NamedTuple):

@@ -11,7 +11,7 @@ import pyoxigraph
 
 from kddsem.model.errors import UsageError
 from kddsem.model.namespaces import PREFIXES, RDF, RDFS
-from kddsem.quality.terms import TYPE, is_iri, is_literal, lexical, plain, sh, sh_name, xsd
+from kddsem.model.terms import TYPE, is_iri, is_literal, lexical, plain, sh, sh_name, xsd
 
 SHAPE = "urn:kddsem:shape:"
 SEVERITIES = ("Violation", "Warning", "Info")

@@ -10,8 +10,8 @@ from typing import TextIO
 
 from kddsem.model.errors import UsageError
 from kddsem.model.namespaces import SH
+from kddsem.model.terms import is_iri, literal, plain
 from kddsem.quality.results import Example, Result, Rule
-from kddsem.quality.terms import is_iri, literal, plain
 
 _NUMBER = re.compile(r"-\d+(\.\d+)?([eE][+-]?\d+)?")
 _ROWS_SHOWN = 100

@@ -40,10 +40,8 @@ def _merged() -> str:
         for names, lack in _FILLED.items()
         for name in names
     ]
-    joined = [
-        f"nullif(array_to_string(list_sort(list_distinct(flatten(list(string_split({name}, ' '))))), ' '), '') AS {name}"
-        for name in ("codings", "answers")
-    ]
+    every = "nullif(array_to_string(list_sort(list_distinct(flatten(list(string_split({0}, ' '))))), ' '), '') AS {0}"
+    joined = [every.format(name) for name in ("codings", "answers")]
     names = [*(name for names in _FILLED for name in names), "codings", "answers"]
     return f"""
         CREATE OR REPLACE TEMP TABLE merged AS
@@ -99,7 +97,7 @@ _LINKS = """
 
 
 def _in_unit(number: str, by: str) -> str:
-    """A number converted by the row `by` of `conversion`, or NULL if it cannot be. Twelve digits hide the round-off."""
+    """A number as the row `by` of `conversion` converts it, if it can. Twelve digits hide the round-off."""
     converted = f"{number} * {by}.factor + {by}.shift"
     return f"""CASE WHEN {by}.factor = 1 AND {by}.shift = 0 THEN {number}
         WHEN isfinite({converted}) THEN printf('%.12g', {converted})::DOUBLE END"""

@@ -75,7 +75,8 @@ class Resolution:
                 GROUP BY register
             )
             SELECT owner, register, n FROM owners
-            JOIN (SELECT register, (sum(size) OVER (ORDER BY first) - size) // {BATCH} AS n FROM sizes) USING (register)""")
+            JOIN (SELECT register, (sum(size) OVER (ORDER BY first) - size) // {BATCH} AS n FROM sizes)
+                USING (register)""")
         return [number for (number,) in self._db.execute("SELECT DISTINCT n FROM planned ORDER BY n").fetchall()]
 
     def _look_up_definitions(self) -> None:

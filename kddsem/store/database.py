@@ -1,4 +1,4 @@
-"""Opens a store's database for one operation at a time, so that an idle notebook never blocks a writer."""
+"""Creates a store's folder and database, and opens them for one operation at a time."""
 
 import os
 import secrets
@@ -14,6 +14,7 @@ import duckdb
 from kddsem.model.errors import StoreError, UsageError
 from kddsem.model.knowledge import Knowledge
 from kddsem.store import schema
+from kddsem.store.sharing import POLL_SECONDS, Readers, knock, stop_knocking
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -62,8 +63,12 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         self.require()
-        with self._connect(read_only=True) as db:
+        with self._explaining(), Readers.of(self._file).cursor(lambda: self._connect(read_only=True)) as db:
             yield db
+
+    def close(self) -> None:
+        """Let go of the database now, and not only when a writer asks."""
+        Readers.of(self._file).release()
 
     @contextmanager
     def exclusive(self) -> Iterator[Path]:
@@ -90,7 +95,8 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         """A change that is committed whole or not at all. Use it inside `exclusive`."""
-        with self._connect(read_only=False) as db:
+        with self._explaining(), self._connect(read_only=False) as db:
+            stop_knocking(self._file)
             # A change works in batches, and what exceeds this spills into the store's folder.
             db.execute(f"SET memory_limit = '{300 + 125 * (os.cpu_count() or 1)}MB'")
             db.begin()
@@ -113,14 +119,18 @@ class Database:
         draft.chmod(0o600)
         draft.replace(self._file)
 
+    def _connect(self, *, read_only: bool) -> Connection:
+        db = self._wait_for(read_only)
+        if int(found := setting(db, "format") or 0) > schema.FORMAT:
+            db.close()
+            raise StoreError(f"{self.folder}: a newer kddsem wrote this store (format {found}). Upgrade kddsem.")
+        db.execute("SET enable_progress_bar = false")
+        return db
+
     @contextmanager
-    def _connect(self, *, read_only: bool) -> Iterator[Connection]:
+    def _explaining(self) -> Iterator[None]:
         try:
-            with self._wait_for(read_only) as db:
-                db.execute("SET enable_progress_bar = false")
-                if int(found := setting(db, "format") or 0) > schema.FORMAT:
-                    raise StoreError(f"{self.folder}: a newer kddsem wrote this store (format {found}). Upgrade.")
-                yield db
+            yield
         except (duckdb.IOException, duckdb.OutOfMemoryException, duckdb.TransactionException) as error:
             raise StoreError(
                 f"{self.folder}: {str(error).splitlines()[0]}. Nothing was changed. "
@@ -135,6 +145,8 @@ class Database:
         config = {**_CONFIG, "temp_directory": str(self.folder / f"spill-{os.getpid()}")}
         deadline = time.monotonic() + PATIENCE
         while True:
+            if not read_only:
+                knock(self._file)
             try:
                 return duckdb.connect(self._file, read_only=read_only, config=config)
             except (duckdb.IOException, duckdb.ConnectionException) as error:
@@ -143,4 +155,4 @@ class Database:
                     raise
                 if time.monotonic() > deadline:
                     raise StoreError(f"{self.folder}: another process holds the store. Close it and retry.") from None
-                time.sleep(0.02)
+                time.sleep(POLL_SECONDS)

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 from kit import ROOT, quantity, records, register
 
+import kddsem
 from kddsem.cli import main
 
 WEIGHTS = "SELECT ?d ?kg { ?d a concept:BodyWeight ; kdd:value ?kg }"
@@ -99,3 +101,9 @@ def test_every_command_and_option_is_documented():
         assert f"kddsem {name}" in manual
         for option in (word for parameter in command.params for word in parameter.opts if word.startswith("--")):
             assert option in manual
+
+
+def test_the_queries_of_the_manual_find_something_in_the_demo(tmp_path):
+    store = kddsem.demo(tmp_path / "store")
+    queries = re.findall(r"```sparql\n(.*?)```", (ROOT / "docs" / "model.md").read_text(encoding="utf-8"), re.DOTALL)
+    assert [len(store.query(query)) for query in queries] == [3, 3, 1]

@@ -105,7 +105,12 @@ def test_xml_reaches_no_file_and_no_network(store, inbox, tmp_path):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
-    assert [file.path.rpartition("/")[2] for file in report.refused] == ["file.xml", "laughs.xml", "local.xml", "net.xml"]
+    assert [file.path.rpartition("/")[2] for file in report.refused] == [
+        "file.xml",
+        "laughs.xml",
+        "local.xml",
+        "net.xml",
+    ]
     assert not store.query("ASK { ?r kdd:name ?name }")
 
 

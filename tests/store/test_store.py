@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -101,6 +102,7 @@ def test_what_is_no_usable_store_is_said_so(store, inbox):
     with pytest.raises(kddsem.UsageError, match="other things"):
         kddsem.open(inbox.folder).ingest(path)
     store.ingest(path)
+    store.close()
     with duckdb.connect(store.folder / "graph.duckdb") as db:
         db.execute("UPDATE setting SET value = '999' WHERE name = 'format'")
     with pytest.raises(kddsem.StoreError, match="newer kddsem"):
@@ -114,3 +116,20 @@ def test_a_store_inside_the_ingested_folder_and_with_odd_signs_in_its_path_works
     inbox("it's [a]*.xml", GOOD)
     store = kddsem.open(inbox.folder / "o'clock [1] x=y")
     assert [file.status for file in store.ingest(inbox.folder).files] == ["loaded", "ignored"]
+
+
+def test_an_open_store_lets_another_process_write_and_then_sees_its_change(store, inbox):
+    store.ingest(inbox("a.xml", GOOD))
+    assert values(store) == [70]
+    path = inbox("b.xml", records(register(quantity(80), mrn="B")))
+    writer = subprocess.Popen([sys.executable, "-m", "kddsem", "ingest", path, "--store", store.folder])
+    while writer.poll() is None:
+        assert values(store) in ([70], [70, 80])
+    assert (writer.returncode, values(store)) == (0, [70, 80])
+
+
+def test_a_store_that_is_deleted_and_made_again_is_read_afresh(store, inbox):
+    for value in (70, 80):
+        shutil.rmtree(store.folder, ignore_errors=True)
+        store.ingest(inbox("a.xml", records(register(quantity(value, time=f"20{value}")))))
+        assert values(store) == [value]

@@ -104,7 +104,8 @@ def _in_unit(number: str, by: str) -> str:
 
 
 _HARMONISED = f"""
-    SELECT n.id, n.assertion, n.space, n.id NOT IN (SELECT child FROM joined WHERE direct) AS top, f.* EXCLUDE (id),
+    SELECT n.id, n.assertion, n.space, f.* EXCLUDE (id),
+        n.id NOT IN (SELECT child FROM joined WHERE direct) AS top,
         CASE WHEN f.comparator IS NULL THEN f.number END AS source_value,
         CASE WHEN f.comparator IS NULL THEN {_in_unit("f.number", "u")} END AS value,
         CASE WHEN f.comparator IS NOT NULL THEN {_in_unit("f.number", "u")} END AS bound,

@@ -12,7 +12,7 @@ _PACKAGE = Path(__file__).parents[1]
 
 def digests(knowledge: Knowledge) -> dict[str, str]:
     """A digest of all that the facts depend on besides the files, and one of all that the findings do."""
-    folders = [*(f"{knowledge.store}/{name}" for name in ("ontology", "rules", "shapes")), *knowledge.domains]
+    folders = [*(f"{knowledge.store}/{name}" for name in ("ontology", "rules", "shapes")), *map(str, knowledge.domains)]
     own = [entry.stat() for folder in folders if os.path.isdir(folder) for entry in os.scandir(folder)]  # noqa: PTH112
     return _digests(knowledge, tuple((each.st_ino, each.st_ctime_ns, each.st_size) for each in own))
 

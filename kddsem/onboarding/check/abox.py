@@ -12,7 +12,7 @@ import pyoxigraph as ox
 
 from kddsem import query
 from kddsem.model.namespaces import KDD, RDF
-from kddsem.model.terms import readable
+from kddsem.model.terms import plain
 from kddsem.reasoning import clash, hermit
 from kddsem.reasoning.axioms import Axiom, assertion
 from kddsem.reasoning.hermit import OWL
@@ -121,7 +121,7 @@ def _lines(db: Connection, nodes: set[str]) -> str:
         f"""SELECT ?file ?line WHERE {{ VALUES ?node {{ {listed} }} ?node kdd:origin ?origin .
         ?origin kdd:file ?file OPTIONAL {{ ?origin kdd:line ?line }} }} ORDER BY DESC(?line) ?file LIMIT 1""",
     )
-    return "".join(f"{readable(file)}: " + (f"line {readable(line)}: " if line else "") for file, line in found.rows())
+    return "".join(f"{plain(file)}: " + (f"line {plain(line)}: " if line else "") for file, line in found.rows())
 
 
 def problems(db: Connection, model: Model) -> list[Problem]:

@@ -16,7 +16,7 @@ from kddsem.ingest.tasks import Load
 from kddsem.mapping.stylesheet import Stylesheet
 from kddsem.model.errors import InputError
 from kddsem.model.knowledge import shipped
-from kddsem.model.terms import readable
+from kddsem.model.terms import plain
 from kddsem.onboarding.check import abox
 from kddsem.quality.shapes import Shapes
 from kddsem.reasoning.problems import Problem
@@ -34,7 +34,7 @@ def _place(file: str | None, line: int | str | None) -> str:
 
 def _count(db: Connection, pattern: str) -> int:
     ((number,),) = query.run(db, f"SELECT (COUNT(DISTINCT ?x) AS ?n) WHERE {{ {pattern} }}").rows()
-    return int(readable(number))
+    return int(plain(number))
 
 
 class Trial:

@@ -1,5 +1,11 @@
 """Runs tasks in this process, or on every core when there is enough work to pay for starting more."""
 
+import gc
+import importlib
+import os
+import signal
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
@@ -28,9 +34,10 @@ def workers(jobs: int | None, scheduler: str | None, size: int) -> Iterator[Mapp
         return
     import loky
 
-    executor = loky.ProcessPoolExecutor(jobs or loky.cpu_count(), initializer=_prepare)
+    executor = loky.ProcessPoolExecutor(jobs or loky.cpu_count(), initializer=_prepare, initargs=(os.getpid(),))
     try:
-        yield executor.map
+        executor.submit(int)  # so that the workers start while this process reasons
+        yield lambda function, items: executor.map(function, items) if len(items) > 1 else map(function, items)
     except BrokenExecutor:
         raise KddsemError(
             "A worker was killed, perhaps for lack of memory. Nothing was changed; try --jobs 1."
@@ -39,12 +46,18 @@ def workers(jobs: int | None, scheduler: str | None, size: int) -> Iterator[Mapp
         executor.shutdown(kill_workers=True)
 
 
-def _prepare() -> None:
-    import gc
-    import signal
+def _prepare(parent: int) -> None:
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
-    gc.set_threshold(100_000)  # rows hold no cycles, and looking for them among so many is slow
+    if os.name == "posix":
+        threading.Thread(target=end_with_parent, daemon=True).start()
+    importlib.import_module("kddsem.ingest.tasks")
+    gc.freeze()
+    gc.set_threshold(500_000)  # rows hold no cycles, and looking for them among so many is slow
 
 
 def bundles(items: Sequence[T], size: Callable[[T], int], limit: int) -> Iterator[list[T]]:

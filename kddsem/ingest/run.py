@@ -37,12 +37,10 @@ def ingest(database: Database, paths: list[Path], options: Options, progress: Pr
         progress("Finding files", 0, 1)
         sources, outcomes = gather(paths, scratch)
         planner = Planner(database.knowledge, secret, stored, options)
-        new_bytes = sum(source.size for source in sources if source.path not in stored)
-        with workers(options.jobs, options.scheduler, new_bytes) as run:
+        with workers(options.jobs, options.scheduler, sum(source.size for source in sources)) as run:
             surveys = _survey(run, sources, planner, outcomes, progress)
-        progress("Reasoning", 0, 1)
-        plan = planner.plan(surveys)
-        with workers(options.jobs, options.scheduler, sum(load.survey.source.size for load in plan.loads)) as run:
+            progress("Reasoning", 0, 1)
+            plan = planner.plan(surveys)
             make_task = partial(Task, folder=scratch, secret=secret, systems=Systems(database.knowledge))
             spools, errors = _map(run, plan.loads, make_task, progress)
         loaded = [load for load in plan.loads if load.row["id"] not in errors]

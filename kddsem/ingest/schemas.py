@@ -51,7 +51,9 @@ def _compiled(schema: Schema) -> etree.XMLSchema | None:
     files, parser = dict(schema.files), etree.XMLParser(**SAFE)
     parser.resolvers.add(_Given(files))
     try:
-        return etree.XMLSchema(etree.fromstring(files[schema.path].read_bytes(), parser, base_url=Path(schema.path).as_uri()))
+        return etree.XMLSchema(
+            etree.fromstring(files[schema.path].read_bytes(), parser, base_url=Path(schema.path).as_uri())
+        )
     except (etree.XMLSchemaParseError, etree.XMLSyntaxError):
         return None
 

@@ -107,7 +107,7 @@ def _census(batch: Batch, fates: dict[etree._Element, dict[str, str]]) -> Counte
     waiting: list[tuple[str, list[Any]]] = [("/" + batch.root.tag.rpartition("}")[2], [batch.root])]
     while waiting:
         path, elements = waiting.pop()
-        children: list[Any] = list(chain.from_iterable(filter(len, elements)))
+        children: list[Any] = list(chain.from_iterable(compress(elements, map(len, elements))))
         tags = list(map(_TAG, children))
         for tag, group in _grouped(tags, children).items():
             if isinstance(tag, str):

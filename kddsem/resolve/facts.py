@@ -119,8 +119,8 @@ _HARMONISED = f"""
         false AS flagged
     FROM fact f JOIN named n ON n.assertion = f.id
     LEFT JOIN conversion u ON u.code IS NOT DISTINCT FROM f.code AND u.written IS NOT DISTINCT FROM f.source_unit
-    LEFT JOIN conversion r
-        ON r.code IS NOT DISTINCT FROM f.code AND r.written IS NOT DISTINCT FROM coalesce(f.range_unit, f.source_unit)"""
+    LEFT JOIN conversion r ON r.code IS NOT DISTINCT FROM f.code
+        AND r.written IS NOT DISTINCT FROM coalesce(f.range_unit, f.source_unit)"""
 
 
 def _look_up_codes(db: Connection, concepts: Concepts) -> None:

@@ -1,0 +1,1 @@
+"""One module for each comparison. Each has `run(bench, section)`."""

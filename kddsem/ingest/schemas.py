@@ -19,6 +19,11 @@ from kddsem.readers import Batch
 from kddsem.readers.xml import SAFE
 
 _XS = "{http://www.w3.org/2001/XMLSchema}"
+_NAMESPACE = re.compile(r"[{][a-z]+:[^}]*[}]")
+_VALUE = re.compile(
+    r"(?:The (?:actual |initial |QName )?value |(?<=: )|key-sequence \[)'.*'\]?(?= (?:is|has|must|does|in|of) )",
+    re.DOTALL,
+)
 #: A file is reported with at most this many breaches of its schema, and a count of the rest.
 MAX_BREACHES = 20
 
@@ -142,4 +147,5 @@ def _line(error: Any, batch: Batch) -> int:
 
 
 def _message(schema: Schema, text: str) -> str:
-    return f"{PurePath(schema.path).name}: {re.sub(r'[{][a-z]+:[^}]*[}]', '', text)[:300]}"
+    """The validator's words without namespaces, and without the value, which may be a name or a phone number."""
+    return f"{PurePath(schema.path).name}: {_NAMESPACE.sub('', _VALUE.sub('The value', text))[:300]}"

@@ -186,3 +186,17 @@ def test_a_declared_zone_is_kept_with_the_file(store, inbox):
     assert rows(store, "SELECT ?t ?day ?a { ?d kdd:time ?t ; kdd:date ?day ; kdd:zoneAssumed ?a }") == [
         ("2024-06-30T22:30:00Z", "2024-07-01", "true")
     ]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    ['base="xs:int">', 'base="xs:string"><xs:pattern value="a"/>', 'base="xs:string"><xs:enumeration value="a"/>'],
+)
+def test_a_breach_of_an_xsd_does_not_repeat_a_withheld_value(store, inbox, rule):
+    simple = f"<xs:simpleType><xs:restriction {rule}</xs:restriction></xs:simpleType>"
+    inbox("a.xsd", XSD.format(f'<xs:element name="Patient">{simple}</xs:element>'))
+    inbox("p.xml", """<Patient xmlns="http://hl7.org/fhir">O'Zwick' is here</Patient>""")
+    store.ingest(inbox.folder)
+    messages = [message for (message,) in rows(store, "SELECT ?m { ?p kdd:message ?m }")]
+    assert messages
+    assert all("The value is not" in message and "Zwick" not in message for message in messages)

@@ -7,6 +7,7 @@ from kddsem.model.knowledge import Knowledge, read_yaml, shipped
 from kddsem.model.namespaces import CONCEPT, KDD
 from kddsem.model.units import Target
 from kddsem.onboarding import hints, unit_names
+from kddsem.onboarding.facts import legends
 from kddsem.onboarding.plan import Plan
 from kddsem.reasoning.ontology import Ontology
 
@@ -78,12 +79,14 @@ def apply(plan: Plan, variables: list[Variable], name: str) -> None:
         for choice in reversed(plan.having("value"))
         if choice.node not in plan.coded
     }
+    listed = legends.units_by_name(plan.top)
     for variable in variables:
         if variable.kind != "quantity" or variable.system != name:
             continue
         unit = ""
         if variable.code not in own and not any(written for written, _ in variable.values):
             unit = unit_names.in_name(variable.label)[1] or unit_names.in_name(variable.code)[1]
+            unit = listed.get(variable.code) or listed.get(variable.label) or unit
             if unit:
                 plan.codes.setdefault(variable.code, {})["unit"] = unit
         concept, objection = judge(variable, unit) or ("", "")

@@ -25,7 +25,7 @@ def _unaccented(text: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def words(name: str) -> tuple[str, ...]:
-    return tuple(word.lower() for word in _WORD.findall(_unaccented(name[:200])))
+    return tuple(word.lower() for word in _WORD.findall(_unaccented(re.sub("(?<=[nN])[°º]|#", "o ", name[:200].replace("#", " n#")))))
 
 
 def _pattern(entries: Iterable[str]) -> re.Pattern[str]:
@@ -87,6 +87,11 @@ def covered(parts: tuple[str, ...]) -> dict[str, frozenset[int]]:
 
 def says(name: str, *wanted: str) -> bool:
     return any(hint in covered(words(name)) for hint in wanted)
+
+
+def is_bare_id(word: str) -> bool:
+    """Whether a word is one for an id, and not a compound that ends in one."""
+    return word in _hints()["id"][0] or word.isdigit()
 
 
 def only(parts: tuple[str, ...], hint: str, *besides: str) -> bool:

@@ -18,7 +18,7 @@ def _kinds(groups: list[tuple[list[str], Group]], prefix: str) -> list[tuple[tup
     kinds: list[tuple[set[str], set[str], Group]] = []
     for names, group in groups:
         for always, ever, members in kinds:
-            if len(ever & set(names)) >= 0.7 * max(len(ever), len(names)):
+            if len(ever & set(names)) > 0.5 * max(len(ever), len(names)):
                 always &= set(names)
                 ever |= set(names)
                 members += group
@@ -35,13 +35,15 @@ def _kinds(groups: list[tuple[list[str], Group]], prefix: str) -> list[tuple[tup
 class _Lifter:
     def __init__(self, samples: list[Sample]) -> None:
         self.format = samples[0].format
+        #: The names in the heading of the rows that are being read.
+        self.labels: list[str] = []
         self.recursive = set() if self.format == "table" else steps.recursive_names([each.root for each in samples])
 
     def fill(self, node: Node, group: Group, taken: frozenset[str]) -> None:
         """`taken` names the recursive elements that a node above has gathered."""
         node.owners = [owner for owner, _ in group]
         node.texts = [(element.text or "").strip() for _, element in group]
-        selected = {test.path for test in node.step.tests if test.value is not None}
+        selected = {test.path for test in node.step.tests if test.value is not None and not test.absent}
         attributes: dict[str, Node] = {}
         children: dict[str, Group] = defaultdict(list)
         for number, (_, element) in enumerate(group):
@@ -86,8 +88,13 @@ class _Lifter:
             for value, members in by_key.items():
                 if value and value.isprintable() and not ("'" in value and '"' in value):
                     self.fill(parent.add(Step(name, (Test(key, value),))), members, taken)
+        elif heading := steps.heading_row(group):
+            test, self.labels = heading
+            rows = [(owner, row) for owner, row in group if steps.cells(row) != self.labels]
+            self.fill(parent.add(Step(name, (test,))), rows, taken)
         elif size := steps.width(group):
-            labels = steps.headings(group[0][1], size) or [f"{parent.label} {n + 1}" for n in range(size)]
+            labels = self.labels if len(self.labels) == size else steps.headings(group[0][1], size)
+            labels = labels or [f"{parent.label} {n + 1}" for n in range(size)]
             for n, label in enumerate(labels):
                 self.fill(parent.add(Step(name, (Test(position=n + 1),)), label), group[n::size], taken)
         else:

@@ -1,6 +1,6 @@
 """The profile of some samples: a tree with a node for each path, which holds the values found there."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -112,6 +112,17 @@ class Node:
         lower = (each for child in self.children if not child.is_record for each in child.own_fields())
         return [*([self] if self.is_field else []), *lower]
 
+    def visible(self) -> list["Node"]:
+        """The fields of this record and of those around it, the outermost first."""
+        return [field for node in reversed(self.lineage[:-1]) if node.is_record for field in node.own_fields()]
+
+    def by_parent(self, column: list[str]) -> list[list[str]]:
+        """A text for each occurrence, grouped by the parent's occurrence."""
+        groups = defaultdict(list)
+        for owner, text in zip(self.owners, column, strict=True):
+            groups[owner].append(text)
+        return list(groups.values())
+
     def within(self, ancestor: "Node") -> list[int]:
         """For each occurrence, the number of the ancestor's occurrence that holds it."""
         places = list(range(len(self.owners)))
@@ -141,6 +152,12 @@ class Node:
     def title(self) -> str:
         """What a message calls the node."""
         return self.up.label if self.has("Generic") else self.label
+
+    @property
+    def namer(self) -> "Node":
+        """This node, or the nearest element around it, whose name says something."""
+        telling = [node for node in self.lineage[:-1] if node.step.name != "*" and (node is self or not node.run)]
+        return next((node for node in telling if not node.has("Generic", "Aspect", "Wording")), self)
 
     @property
     def words(self) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from kddsem.model import cache
 from kddsem.model.errors import ReasonerError
 from kddsem.model.knowledge import digest, shipped
 from kddsem.model.namespaces import RDF, RDFS
+from kddsem.onboarding.facts.elements import FACTS as ELEMENT_FACTS
 from kddsem.onboarding.profile import Node
 from kddsem.reasoning import hermit
 from kddsem.reasoning.hermit import OWL
@@ -44,20 +45,23 @@ def _abox(top: Node, used: set[str]) -> tuple[list[str], dict[Node, str]]:
                 triples.append(f"<{within}> <{ROLE}holds> <{iri}> .")
         return individuals[key]
 
-    of_elements = {"is:Element", "is:Unmeasured", "is:Plain", "is:Frame", "is:Coded", "is:Catalogue"}
     elements: dict[Node, str] = {}
     fields: dict[Node, str] = {}
     for node in top.walk():
         if node.children:
-            facts = frozenset(fact for fact in node.facts & used if fact in of_elements or not fact.startswith("is:"))
-            held = [each for each in (node, *node.children) if each.is_field and (each is node or not each.children)]
+            facts = frozenset(fact for fact in node.facts & used if fact in ELEMENT_FACTS or not fact.startswith("is:"))
+            lower = (each for child in node.children if not child.is_record for each in (child, *child.children))
+            held = [each for each in (node, *lower) if each.is_field]
             apart = frozenset(frozenset(each.facts & used) for each in held)
             elements[node] = individual(facts, elements.get(node.up), apart)
         if node.is_field:
             within = elements[node if node.children else node.up]
-            fields[node] = individual(frozenset(node.facts & used - of_elements), within, None)
-            if node.children and node.parent in elements and not node.is_record:
-                triples.append(f"<{fields[node]}> <{ROLE}in> <{elements[node.up]}> .")
+            fields[node] = individual(frozenset(node.facts & used - ELEMENT_FACTS), within, None)
+            wrapper = node if node.children else node.up
+            if not wrapper.is_record and (wrapper is node or node.has("Generic", "Wording")):
+                triples.append(f"<{fields[node]}> <{ROLE}in> <{elements[wrapper.up]}> .")
+                if wrapper.has("Generic") or node.has("Dates", "SexValues"):
+                    triples.append(f"<{elements[wrapper.up]}> <{ROLE}holds> <{fields[node]}> .")
     return triples, fields
 
 

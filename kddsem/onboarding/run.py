@@ -11,7 +11,7 @@ from kddsem.mapping.domain import paths
 from kddsem.mapping.domain.layout import UNREAD
 from kddsem.mapping.domain.spec import DATA, PERSONAL
 from kddsem.model.errors import InputError, UsageError
-from kddsem.onboarding import concepts, joins, name_facts, roles, schema_files, structure_facts, value_facts, writer
+from kddsem.onboarding import concepts, facts, roles, schema_files, writer
 from kddsem.onboarding.hints import fold
 from kddsem.onboarding.lift import lift, namespace_of
 from kddsem.onboarding.plan import Choice, make_plan
@@ -59,13 +59,7 @@ def measure(samples: list[Sample], schema: tuple[Path, Path] | None = None) -> N
         from kddsem.onboarding.schema import describe
 
         describe(top, *schema)
-    for node in top.walk():
-        name_facts.state(node)
-    for node in top.fields():
-        value_facts.state(node)
-    structure_facts.find_runs(top)
-    joins.find(top)
-    structure_facts.state(top)
+    facts.state(top)
     return top
 
 

@@ -22,7 +22,10 @@ _UNSEEN = 2500
 
 def _documentation(element: Any) -> str:
     notes = [] if element is None else element.findall(f"{_XS}annotation/*")
-    return " ".join(" ".join(text for note in notes for text in note.itertext()).split())
+    texts = [text for note in notes for text in note.itertext()]
+    marked = [] if element is None else [element, *(each for note in notes for each in note.iter())]
+    units = [text for each in marked for name, text in each.items() if "unit" in f"{each.tag.rpartition('}')[2]} {name}".lower()]
+    return " ".join(" ".join([*texts, *(f"[{unit}]" for unit in units)]).split())
 
 
 def _bases(kind: Any) -> Iterator[Any]:

@@ -50,7 +50,7 @@ def signs(plan: Plan, samples: list[Sample]) -> list[tuple[Steps, list[Steps]]]:
             found = [(Step(root.step.name), *(step._replace(deep=False) for step in node.path[1:])) for node in ends]
             found = list(
                 dict.fromkeys(
-                    tuple(s._replace(tests=tuple(t for t in s.tests if not t.position)) for s in path) for path in found
+                    tuple(s._replace(tests=tuple(t for t in s.tests if not t.position and not t.absent)) for s in path) for path in found
                 )
             )
         found = _spread(found)

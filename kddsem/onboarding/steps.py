@@ -1,7 +1,7 @@
 """Finds the steps of the paths where an element's name alone does not say what it holds."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import combinations
 
 from lxml import etree
@@ -83,7 +83,7 @@ def selector(group: list[tuple[int, Element]]) -> str | None:
     group = group[:_LOOKED_AT]
     rows = [leaves(element) for _, element in group]
     is_table = hints.only(hints.words(name_of(group[0][1])), "table", "value") and len(group[0][1]) > 0
-    if len({owner for owner, _ in group}) == len(group) and not is_table:
+    if len({owner for owner, _ in group}) == len(group):
         return None
     for key in rows[0]:
         names = [row.get(key, "") for row in rows]
@@ -110,24 +110,34 @@ def selector(group: list[tuple[int, Element]]) -> str | None:
     return None
 
 
+def cells(row: Element) -> list[str]:
+    return ["".join(map(str, cell.itertext())).strip() for cell in row]
+
+
+def heading_row(group: list[tuple[int, Element]]) -> tuple[Test, list[str]] | None:
+    """If the first of some rows names the cells of the others: the test that leaves it out, and those names."""
+    first = group[0][1]
+    if len(group) < 4 or len(first) < 3 or len({cell.tag for cell in first}) > 1 or len(first[0]) > 1:
+        return None
+    names = cells(first)
+    worded = len(set(names)) == len(names) and all(re.match(r"[^\W\d][^'\n]*$", name) for name in names)
+    if not worded or not any(map(_is_date, cells(group[1][1]))):
+        return None
+    return Test("/".join(map(name_of, first[0].iter())), names[0], absent=True), names
+
+
 def width(group: list[tuple[int, Element]]) -> int:
     """How many cells each parent has, if siblings of one name are told apart by their place. Otherwise 0."""
-    rows: dict[int, list[Element]] = defaultdict(list)
-    for owner, element in group:
-        rows[owner].append(element)
-    sizes = {len(row) for row in rows.values()}
-    if len(rows) < 3 or len(sizes) > 1 or not 2 <= (size := sizes.pop()) <= 60:
+    sizes = set(Counter(owner for owner, _ in group).values())
+    if len(sizes) > 1 or not 2 <= (size := sizes.pop()) <= 60 or len(group) < 3 * size:
         return 0
-    if any(len(element) or element.keys() for _, element in group):
+    if any(len(cell) > 1 or (cell.keys() and not len(cell)) for _, cell in group):
         return 0
-    texts = [(cell.text or "").strip() for row in rows.values() for cell in row]
-    numeric = [bool(re.fullmatch(r"[-+.,\d]*", text)) for text in texts]
-    mixed = any(numeric) and not all(numeric)
-    return (
-        size
-        if (name_of(group[0][1]) == "item" and (size < 12 or mixed)) or any(map(_is_date, texts[:size])) and mixed
-        else 0
-    )
+    texts = ["".join(map(str, cell.itertext())).strip() for _, cell in group]
+    numeric = {bool(re.fullmatch(r"[-+.,\d]*", text)) for text in texts}
+    if name_of(group[0][1]) == "item" and not len(group[0][1]):
+        return size if size < 12 or len(numeric) > 1 else 0
+    return size if len({_is_date(text) for text in texts[:size]}) > 1 else 0
 
 
 def headings(cell: Element, size: int) -> list[str]:

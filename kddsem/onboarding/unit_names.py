@@ -11,7 +11,7 @@ _BRACKETS = re.compile(r"\s*(?:\[([^\[\]]+)\]|\(((?:[^()]|\([^()]*\))+)\))")
 _AFTER_WORD = re.compile(
     r"(?:\b(?:in|en|em)|\b(?i:units?|einheit|unit[eé]|unidade?|eenheid)\s*[:=]?|,)\s+(?=(\S+(?: per \w+)?))"
 )
-_PIECE = re.compile(r"[A-ZÀ-Þ]+(?![a-zß-ÿ])\d*|[A-ZÀ-Þ]?[a-zß-ÿµμ]+\d*|[\d%]+|°\w?")
+_PIECE = re.compile(r"[A-ZÀ-Þ]+(?![a-zß-ÿ])\d*|[A-ZÀ-Þ]?[a-zß-ÿµμ]+\d*|[\d%]+|°[CF]\b|°$")
 
 
 @cache
@@ -56,6 +56,7 @@ def in_name(name: str) -> tuple[str, str]:
     """A name without its unit, and the unit, which is empty if it has none."""
     if found := _bracketed(name):
         return found
+    name = re.sub("(?<=\\b[nN])[°º]", "o", name)
     head, _, last = name.rpartition(" ")
     if head and re.search(r"[/°%]", last) and is_unit(last):
         return re.sub(r"(?:,| in| en| em)$", "", head), last

@@ -45,10 +45,10 @@ unit:
   pt: unidade unid
   nl: "*eenheid eenh"
 limit:
-  en: ref reference* range* normal* norm limit* lim threshold* alarm* alert* target* goal* predicted pred expected lln uln cutoff critical panic previous prev prior delta prescribed ideal setpoint nominal refmin refmax reflow refhigh lod loq
+  en: ref reference* range* normal* norm limit* lim alarm* alert* target* goal* predicted pred expected lln uln cutoff critical panic previous prev prior delta prescribed ideal setpoint nominal refmin refmax reflow refhigh lod loq
   de: referenz* norm* *grenze* grenz* soll* ziel* vorwert* richtwert*
-  fr: norme* normale* borne* seuil* limite* theorique* theo lin lsn cible* objectif* predit* anterior* anterieur* precedent* vr consigne prescrit*
-  es: referencia* rango* umbral* objetivo* teorico* previsto* predicho* previo* meta
+  fr: norme* normale* borne* limite* theorique* theo lin lsn cible* objectif* predit* anterior* anterieur* precedent* vr consigne prescrit*
+  es: referencia* rango* objetivo* teorico* previsto* predicho* previo* meta
   pt: faixa* alvo* esperado* prescrito*
   nl: referentie* *grens* streef* doel* voorspeld* vorige
 low:
@@ -92,10 +92,10 @@ withdrawn:
   pt: excluid* rejeitad*
   nl: geannuleerd verwijderd vervallen ongeldig afgekeurd
 upkeep:
-  en: version booth chair cubicle theatre bay ver rev revision seq sequence serial sn lot batch bed room ward floor page line order sort position rank port slot rack battery firmware software price cost fee charge billing checksum crc accession barcode site facility centre center clinic department dept hospital institution organi* device* instrument* analyzer analyser machine model manufacturer vendor station location precision decimals digits priority rssi recno rowcount recordcount schema* format encoding language lang source system app iscomplete isvalidated url uri file*
-  de: lfd* kabine laufnummer serie serien* charge* bett* zimmer* raum saal seite zeile reihenfolge sortier* batterie* akku* preis* kosten* auftrag* zentrum klinik* abteilung* gerat* geraet* hersteller modell nachkomma* platz*
+  en: version tube booth chair cubicle theatre bay ver rev revision seq sequence serial sn lot batch bed room ward floor page line order sort rank port slot rack battery firmware software price cost fee charge billing checksum crc accession barcode site facility centre center clinic department dept hospital institution organi* device* instrument* analyzer analyser machine model manufacturer vendor station location precision decimals digits priority rssi recno rowcount recordcount schema* format encoding language lang source system app iscomplete isvalidated url uri file*
+  de: lfd* gop goa ebm kabine laufnummer serie serien* charge* bett* zimmer* raum saal seite zeile reihenfolge sortier* batterie* akku* preis* kosten* auftrag* zentrum klinik* abteilung* gerat* geraet* hersteller modell nachkomma* platz*
   fr: lit chambre salle ordre rang prix tarif cout appareil* automate* etablissement service finess poste modele pile
-  es: lote cama habitacion sala orden precio coste bateria equipo* dispositivo* aparato* centro servicio modelo fabricante box sillon puesto secuencia
+  es: lote pasillo tubo cama habitacion sala orden precio coste bateria equipo* dispositivo* aparato* centro servicio modelo fabricante box sillon puesto secuencia
   pt: leito quarto ordem preco custo aparelho* equipamento* servico setor versao sequencia maquina
   nl: volg* versie kamer* afdeling* batterij* prijs kosten apparaat* toestel* locatie ziekenhuis* instelling
 setting:
@@ -121,6 +121,7 @@ grade:
   nl: graad groep roken roker ritme
 diagnosis: {en: diagnos* dx icd* primarysite problem, de: "*diagnose", nl: aandoening}
 icd: {en: icd* dx diagnos*, fr: cim, es: cie, pt: cid}
+snomed: {en: snomed* sct sctid}
 medication:
   en: medication* drug* medicin* compoundprescription substance* atc
   de: medikament* substanz* wirkstoff* praparat*
@@ -166,6 +167,21 @@ circumstance:
   es: condicion* contexto posicion postura lado ojo* oido fase situacion momento pierna brazo mano etapa
   pt: condicao posicao olho* ouvido orelha situacao refeicao perna braco mao
   nl: conditie houding zijde kant oog oor toestand omstandigheid* maaltijd* positie
+place:
+  en: site location region segment level
+  de: ort stelle lokalisation
+  fr: localisation niveau
+  es: sitio zona localizacion lugar
+  pt: local regiao
+  nl: locatie plaats regio
+moment:
+  en: initial final start end begin admission discharge followup
+  de: anfang beginn ende aufnahme entlassung
+  fr: debut fin initiale finale entree sortie
+  es: inicial inicio ingreso alta
+  pt: fim admissao
+  nl: eind aanvang opname ontslag
+part: {en: index abs rel pct perc z score low high, de: syst diast, fr: systolique diastolique, es: sist sistolica diastolica}
 trial:
   en: trial attempt repetition rep repeat run
   de: versuch* durchgang wiederholung stufe

@@ -7,7 +7,7 @@ patient:
   de: patient* *patient stammdaten bewohner* teilnehmer* versuchsperson kind
   fr: sujet* malade dossier usager beneficiaire identite
   es: paciente* pac sujeto* persona enfermo filiacion
-  pt: doente* utente* sujeito* pessoa
+  pt: doente* cliente utente* sujeito* pessoa
   nl: persoon deelnemer*
 record number:
   en: mrn pid patid ptid patno patnum usubjid subjid hospitalnumber hospitalno hospno hospnum medicalrecord* medrec* chartno chartnumber unitnumber urn urno pasid pasnumber
@@ -42,8 +42,8 @@ id:
   de: "*nummer *nr kennung schlussel"
   fr: numero identifiant* matricule cle
   es: identificador codigo cod clave nro
-  pt: chave
-  nl: sleutel
+  pt: chave matricula registro
+  nl: sleutel kenmerk
 birth:
   en: dob born *birth birthdate birthday birthyear birthdt bdate brthdt* yob
   de: geb geburt geburtsdat* geburtstag geburtsjahr gebdat* geboren jahrgang
@@ -72,7 +72,7 @@ age:
   nl: leeftijd
 person name:
   en: surname lastname firstname forename* givenname* familyname middlename maidenname fullname lname fname given family namelast namefirst namemiddle namemaiden alias nickname
-  de: nachname* vorname* familienname geburtsname namenszusatz titel
+  de: nachn* vorname* vorn familienname geburtsname namenszusatz titel
   fr: prenom* nomusuel nomnaissance nomdenaissance patronyme
   es: apellido* nombrecompleto
   pt: sobrenome apelido nomecompleto
@@ -98,10 +98,11 @@ telecom:
   es: movil correo celular
   pt: telemovel fone
   nl: telefoon* mobiel
+user: {en: user users, de: benutzer nutzer, fr: utilisateur, es: usuario usuarios, pt: utilizador, nl: gebruiker}
 staff:
   en: staff* doctor* dr physician* clinician* clin provider* nurse* operator* oper user* technician* technologist* tech therapist* physio* examiner* reader author* by attending consultant* surgeon* *ologist anesthetist anaesthetist referrer referring requester practitioner* gp signer observer rater assessor sonographer midwife hcparty employee collector phlebotomist npi sender recipient investigator scorer carer
   de: "*arzt* arztin untersucher* bediener* benutzer* anwender* pflegekraft pfleger* mitarbeiter* befunder einsender* melder* absender* operateur* therapeut* hebamme lanr bsnr handzeichen hdz *ologe ansprechpartner mta personal*"
-  fr: medecin* praticien* infirmier* prescripteur* utilisateur* technicien* soignant* biologiste* kine* rpps adeli par auteur intervenant* *ologue sagefemme preleveur
-  es: medico* facultativo* enfermer* operador* usuario* tecnico* profesional* colegiado responsable por *ologo *ologa *terapeuta matrona solicitante examinador*
+  fr: medecin* praticien* infirmier* prescripteur* utilisateur* technicien* soignant* biologiste* kine* rpps adeli validepar realisepar saisipar signepar prescritpar mesurepar lupar auteur intervenant* *ologue sagefemme preleveur
+  es: medico* facultativo* enfermer* operador* usuario* tecnico* profesional* colegiado responsable realizadopor validadopor firmadopor medidopor registradopor evaluador* *ologo *ologa *terapeuta matrona solicitante examinador*
   pt: enfermeir* utilizador* profissional responsavel crm coren executante avaliador*
   nl: arts *arts verpleegkundige* vpk gebruiker* behandelaar* laborant* medewerker* aanvrager* *oloog agb* door verloskundige* analist* zorgverlener* uitvoerder

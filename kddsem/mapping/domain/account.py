@@ -30,7 +30,7 @@ def _selectors(domain: Domain) -> Iterator[Steps]:
     for field in domain.fields:
         for n, step in enumerate(field.path, 1):
             for test in step.tests:
-                if test.value is not None:
+                if test.value is not None and not test.absent:
                     yield (*field.path[:n], *(Step(name) for name in test.path.split("/")))
 
 

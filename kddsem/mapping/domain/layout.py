@@ -14,6 +14,7 @@ from kddsem.mapping.domain.spec import DATA, PERSONAL, Domain, Field
 
 #: Roles that speak of their whole record.
 OF_RECORD = ("identifier", "register", "birth date", "death date", "sex", *PERSONAL, "reference", "key")
+_OF_ANY_DATUM = ("time", "clock", "elapsed", "zone", "measurement", "code", "coding", "label", "status")
 UNREAD = ("personal", "narrative", "ignore")
 
 
@@ -53,7 +54,10 @@ class Layout:
         for field in domain.fields:
             if "of" in field.lists:
                 for name in field.lists["of"]:
-                    self.own[self.beside(field, name)].append(Bound(field))
+                    if (path := field.record + paths.parse(name)) in self.data_under and path not in self.data_at:
+                        self.scoped[path].append(Bound(field))
+                    else:
+                        self.own[self.beside(field, name)].append(Bound(field))
             elif field.role not in (*DATA, *UNREAD):
                 self.scoped[self._scope(field)].append(Bound(field))
         joined = [(field.record, list(self._joined((field,)))) for field in self.references]
@@ -73,7 +77,12 @@ class Layout:
     def _scope(self, field: Field) -> Steps:
         if field.role in OF_RECORD:
             return field.record
-        return next(path for path in lineage(field.path) if self.data_under.get(path) or path == field.record)
+        roles = DATA if field.role in _OF_ANY_DATUM else ("value", "series")
+        return next(
+            path
+            for path in lineage(field.path)
+            if path == field.record or any(datum.role in roles for datum in self.data_under.get(path, ()))
+        )
 
     def apart(self, reference: Field) -> bool:
         """Whether a reference's target may be in another batch or file."""

@@ -44,7 +44,7 @@ def _joined(operator: str, operands: list[str], separator: str = " ") -> str:
 def _element(step: Step, more: list[str]) -> str:
     facts = [_is("st:name", paths.local(step.name))]
     for test in step.tests:
-        if test.value is not None and "/" not in test.path:
+        if test.value is not None and not test.absent and "/" not in test.path:
             facts.append(_some("st:child", _element(Step(test.path), [_is("st:value", test.value)])))
     return _joined("intersectionOf", facts + more)
 

@@ -8,9 +8,12 @@ from lxml import etree
 #: The last step of a path that stands for the name of its element.
 NAME = "name()"
 
+#: The position that is written [same]: that of the datum among its own siblings.
+SAME = -1
+
 _WORD = r"@?[^\s/\[\]@='\"()*]+"
 _TEST = re.compile(
-    rf"""\[(?:(\d+)|(?P<absent>not\()?({_WORD}(?:/{_WORD})*)(?(absent)\)|(?:=(?:'([^']*)'|"([^"]*)"))?))\]"""
+    rf"""\[(?:(\d+|same)|(?P<absent>not\()?({_WORD}(?:/{_WORD})*)(?:=(?:'([^']*)'|"([^"]*)"))?(?(absent)\)))\]"""
 )
 _STEP = re.compile(rf"(//?)(name\(\)|\*|{_WORD})((?:{_TEST.pattern})*)(\[\])?")
 
@@ -24,10 +27,10 @@ class Test(NamedTuple):
     position: int = 0
 
     def __str__(self) -> str:
-        if self.position or self.absent:
-            return f"[{self.position or f'not({self.path})'}]"
         quote = '"' if "'" in (self.value or "") else "'"
-        return f"[{self.path}]" if self.value is None else f"[{self.path}={quote}{self.value}{quote}]"
+        stated = self.path if self.value is None else f"{self.path}={quote}{self.value}{quote}"
+        place = "same" if self.position == SAME else self.position
+        return f"[{place or (f'not({stated})' if self.absent else stated)}]"
 
 
 class Step(NamedTuple):
@@ -44,7 +47,7 @@ class Step(NamedTuple):
     @property
     def title(self) -> str:
         """What the step is called: by the value that selects it, or else by its name."""
-        return next((test.value for test in self.tests if test.value), None) or local(self.name).lstrip("@")
+        return next((test.value for test in self.tests if test.value and not test.absent), None) or local(self.name).lstrip("@")
 
 
 Steps = tuple[Step, ...]
@@ -72,7 +75,7 @@ def parse(text: str) -> Steps:
         if not found or (steps and (steps[-1].name == NAME or steps[-1].name[0] == "@")):
             raise ValueError(text)
         tests = tuple(
-            Test(test[3] or "", test[4] if test[5] is None else test[5], bool(test[2]), int(test[1] or 0))
+            Test(test[3] or "", test[4] if test[5] is None else test[5], bool(test[2]), SAME if test[1] == "same" else int(test[1] or 0))
             for test in _TEST.finditer(found[3])
         )
         for name in (found[2], *(name for test in tests if test.path for name in test.path.split("/"))):
@@ -111,10 +114,13 @@ class XPaths:
         return f"*[local-name()='{bare}']" if self._namespace == "any" else f"s:{bare}" if self._namespace else bare
 
     def test(self, test: Test) -> str:
+        if test.position == SAME:
+            return "count(current()/preceding-sibling::*[name() = name(current())]) + 1"
         if test.position:
             return str(test.position)
         path = "/".join(map(self._name, test.path.split("/")))
-        return f"not({path})" if test.absent else path if test.value is None else f"{path}={literal(test.value)}"
+        stated = path if test.value is None else f"{path}={literal(test.value)}"
+        return f"not({stated})" if test.absent else stated
 
     def _step(self, step: Step) -> str:
         return self._name(step.name) + "".join(f"[{self.test(test)}]" for test in step.tests)

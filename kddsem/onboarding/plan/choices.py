@@ -49,6 +49,8 @@ class Plan:
                 choice.merit = max(best)
         #: The elements that are written as records. The others are steps in the paths of fields.
         self.records = {node for node in top.walk() if node.is_record and node.parent}
+        #: The lists whose entries go, place by place, with those of the lists beside them.
+        self.paired: set[Node] = set()
         self.missing: list[str] = []
         self.decimal = "point"
         self.codes: dict[str, dict[str, str]] = {}
@@ -91,4 +93,6 @@ class Plan:
     def steps(self, node: Node, start: Node | None = None) -> paths.Steps:
         """The path of a node, from its record or from another ancestor."""
         between = node.lineage[: node.lineage.index(start or self.record_of(node))]
-        return tuple(each.step._replace(many=each.run) for each in reversed(between))
+        same = (paths.Test(position=paths.SAME),)
+        steps = (each.step._replace(tests=same) if each in self.paired else each.step for each in between)
+        return tuple(step._replace(many=each.run) for step, each in zip(steps, between, strict=True))[::-1]

@@ -4,7 +4,9 @@ import re
 from statistics import median
 
 from kddsem.mapping import functions
-from kddsem.onboarding import hints, name_facts, value_facts
+from kddsem.onboarding import hints
+from kddsem.onboarding.facts import names
+from kddsem.onboarding.facts import values as readings
 from kddsem.onboarding.plan.choices import Choice, Plan
 from kddsem.onboarding.profile import Node, determines
 
@@ -24,9 +26,9 @@ def _documented(node: Node) -> list[str]:
 
 def _is_outside(node: Node, text: str) -> bool:
     """Whether a number lies where none of a field's true values could."""
-    value = value_facts.number(text)
+    value = readings.number(text)
     others = [
-        n for each in node.distinct if not _SENTINEL.fullmatch(each) and (n := value_facts.number(each)) is not None
+        n for each in node.distinct if not _SENTINEL.fullmatch(each) and (n := readings.number(each)) is not None
     ]
     if value is None or not others:
         return False
@@ -51,8 +53,8 @@ def _sentinels(plan: Plan, values: list[Choice]) -> None:
         found += [
             f"{text}{mark}{'0' * n}" for text in found for n in sorted(places)[:2] if re.fullmatch(r"-?\d+", text)
         ]
-        others = [n for n in value_facts.numbers(node) if n > 0]
-        zeros = [text for text in node.distinct if value_facts.number(text) == 0]
+        others = [n for n in readings.numbers(node) if n > 0]
+        zeros = [text for text in node.distinct if readings.number(text) == 0]
         if (
             zeros
             and len(others) > 2 * sum(map(node.distinct.__getitem__, zeros)) + 4
@@ -88,6 +90,16 @@ def _repeats(plan: Plan, choice: Choice) -> None:
         choice.options["once"] = "per time"
 
 
+def find_values(plan: Plan) -> None:
+    """A limit needs a value: where a record has no other, a varying number with such a name is the value."""
+    valued = {above for choice in plan.having("value", "series") for above in choice.node.lineage}
+    for choice in plan.having("ignore", "low", "high"):
+        node = choice.node
+        lone = node.record not in valued and node.has("word:limit") and node.has("Varies") and node.has("Numbers")
+        if lone and not node.has("Few") and not node.record.has("Catalogue"):
+            choice.become("value", "it is named like a limit, but its record has no other value", doubtful=True)
+
+
 def describe(plan: Plan) -> None:
     values = plan.having("value")
     texts = [
@@ -114,7 +126,7 @@ def describe(plan: Plan) -> None:
     }
     for choice in plan.having("value", "series"):
         node = choice.node
-        unit = name_facts.unit_of(node)
+        unit = names.unit_of(node)
         if (
             unit
             and (node not in fielded or node.named[1] or node.heading_unit)
@@ -126,7 +138,7 @@ def describe(plan: Plan) -> None:
         if node.has("Inline") or any(
             text != "".join(functions.split_quantity(text) or text)
             for text in node.distinct
-            if value_facts.number(text) is not None and text[0] not in "<>"
+            if readings.number(text) is not None and text[0] not in "<>"
         ):
             choice.options["inline"] = "true"
         if node.has("SomePairs"):

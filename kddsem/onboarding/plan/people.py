@@ -30,7 +30,7 @@ def _widen(plan: Plan, identifier: Node) -> None:
         choice.node
         for choice in plan.having(*DATA)
         if record in choice.node.lineage
-        and choice.node.has("HasUnit", "word:quantity", "Generic", "Samples")
+        and choice.node.has("HasUnit", "word:quantity", "Bare", "Samples")
         and choice.node.values
     ]
     lowest = max(
@@ -40,16 +40,23 @@ def _widen(plan: Plan, identifier: Node) -> None:
         plan.records.add(lowest)
 
 
+def _is_row_number(node: Node) -> bool:
+    """Whether a key only numbers rows, as far as small or consecutive numbers show."""
+    numbers = sorted({int(digits) for text in node.distinct if (digits := re.sub(r"[^0-9]", "", text)[:18])})
+    return bool(numbers) and (numbers[-1] < 100 or (len(numbers) > 3 and numbers[-1] - numbers[0] < len(numbers)))
+
+
 def _preference(choice: Choice) -> tuple[bool, int, bool, int]:
     node = choice.node
-    counter = node.has("Integers") and max(map(len, node.distinct), default=0) < 4
-    return node.target is None, choice.merit - 12 * counter, node.has("Steady"), -len(node.lineage)
+    of_other = node.has("word:occasion", "word:case", "word:upkeep", "word:measuring", "word:paperwork", "word:variable")
+    merit = choice.merit + 8 * node.has("OnePerPerson") - 12 * _is_row_number(node) - 12 * node.has("Shared")
+    return node.target is None, merit - 18 * (of_other and choice.merit < _NAMED), node.has("Steady"), -len(node.lineage)
 
 
 def _link(plan: Plan, accepted: list[Choice]) -> None:
     """Give each field that refers to a key its role: an identifier if the key is one, or else a reference."""
     for node, choice in plan.choices.items():
-        of_staff = node.target and any(each.has("word:staff") for each in (node, node.target.record))
+        of_staff = node.target and node.has("word:staff") and not node.has("word:user")
         target = plan.choices.get(node.target) if node.target and not of_staff else None
         if target is None or choice in accepted:
             continue
@@ -93,10 +100,9 @@ def identify(plan: Plan) -> None:
         ]
         twin = next((each for each in related if plan.record_of(each.node) is plan.record_of(node)), None)
         alike = next((each for each in accepted if each.node.distinct.keys() & node.distinct.keys()), None)
-        counter = node.has("Integers") and max(map(len, node.distinct), default=0) < 4
         if node.target or not node.values or node.record.has("Catalogue"):
             choice.fall_back()
-        elif twin and choice.merit >= _NAMED and not counter and one_to_one(twin.node.column(node), node.texts):
+        elif twin and choice.merit >= _NAMED and not _is_row_number(node) and one_to_one(twin.node.column(node), node.texts):
             choice.options["issuer"] = node.step.title
             accepted.append(choice)
         elif not accepted or (not related and (choice.merit >= _NAMED or (alike and node.has("Serial")))):

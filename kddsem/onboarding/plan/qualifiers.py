@@ -34,7 +34,7 @@ def _described(plan: Plan, node: Node, holders: set[Node], data: list[Node]) -> 
 def keep_conditions(plan: Plan) -> None:
     """A condition needs values under it. One that follows from the variable, as a panel does, is none."""
     data = [choice.node for choice in plan.having("value", "series")]
-    holders = plan.holders()
+    holders = plan.holders("value", "series")
     for choice in plan.having("condition"):
         node = choice.node
         under = [datum for datum in _described(plan, node, holders, data) if datum.values]
@@ -104,7 +104,7 @@ def _attach(plan: Plan, choice: Choice, holders: set[Node], data: list[Node], ri
 
 def attach(plan: Plan) -> None:
     data = [choice.node for choice in plan.having("value", "series")]
-    holders = plan.holders()
+    holders = plan.holders("value", "series")
     rivals = defaultdict(list)
     for choice in plan.having(*_OF_VALUES):
         rivals[choice.node.up, choice.role].append(choice)

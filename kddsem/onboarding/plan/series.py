@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from kddsem.mapping import functions
-from kddsem.onboarding import hints, name_facts, structure_facts
+from kddsem.onboarding import hints
+from kddsem.onboarding.facts import names, variables
 from kddsem.onboarding.plan.choices import Choice, Plan
 from kddsem.onboarding.profile import Node
 
@@ -92,7 +93,7 @@ def describe(plan: Plan) -> None:
             and served[0].record is node.record
             and not any(each.run and each.children for each in served[0].lineage)
         )
-        unit = name_facts.time_unit_of(node)
+        unit = names.time_unit_of(node)
         if not served or (choice.role == "channels" and not single):
             choice.become("ignore", "it describes no series that is mapped")
         elif choice.role == "sample time" and not unit and not node.has("OnlyTime", "word:time"):
@@ -102,7 +103,7 @@ def describe(plan: Plan) -> None:
             if not unit and not node.has("Durations"):
                 choice.doubt("nothing gives its unit, so seconds are assumed")
         elif choice.role == "rate" and "khz" in [
-            hints.fold(name_facts.unit_of(node)),
+            hints.fold(names.unit_of(node)),
             *(hints.fold(text) for each in node.element.children for text in each.values[:1]),
         ]:
             choice.options["unit"] = "kHz"
@@ -127,6 +128,6 @@ def describe(plan: Plan) -> None:
     for choice in series:
         if choice.node.has("Base64"):
             _encoding(plan, choice)
-        timed = any(structure_facts.reaches(each.node, choice.node) for each in timing)
+        timed = any(variables.reaches(each.node, choice.node) for each in timing)
         if not timed and (rate := _stated_rate(choice.node)):
             choice.options["rate"] = f"{rate:.10g}"

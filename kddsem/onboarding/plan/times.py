@@ -4,13 +4,16 @@ import re
 from collections import defaultdict
 
 from kddsem.mapping import dates
-from kddsem.onboarding import date_orders, hints, name_facts, structure_facts
+from kddsem.mapping.domain.spec import CODED
+from kddsem.onboarding import hints
+from kddsem.onboarding.facts import date_orders, names
 from kddsem.onboarding.plan.choices import Choice, Plan
-from kddsem.onboarding.profile import Node
+from kddsem.onboarding.profile import Node, determines
 
-#: A time of at most this merit serves only where there is no better one further out.
-_WEAK = 25
-_CERTAIN = 50
+#: Merits: of an admission, below which a time serves only if there is no other; of a date of unknown name; of measuring.
+_WEAK, _UNNAMED, _CERTAIN = 25, 30, 50
+_OTHER = "another field gives the time of measuring"
+Chosen = dict[Node, Choice]
 
 
 def _moments(node: Node, base: Node) -> list[str]:
@@ -23,145 +26,159 @@ def _has_clock(node: Node) -> bool:
 
 
 def _stem(node: Node) -> set[str]:
-    return (
-        {re.sub("(datum|zeit|tijd|date|time)$", "", word) for word in hints.without(node.words, "filler")}
-        - {""}
-        - set(word for word in node.words if hints.only((word,), "time", "clock") and len(word) < 8)
-    )
+    """The words of a name but those for a date or a time."""
+    parts = hints.without(hints.words(node.title), "filler")
+    kept = [word for word in parts if len(word) >= 8 or not hints.says(word, "time", "clock")]
+    return {re.sub("(datum|zeit|tijd|date|time)$", "", word) for word in kept} - {""}
 
 
 def _best(rivals: list[Choice]) -> Choice:
     """The time of most merit. Of equals the earliest, since paperwork follows measuring."""
 
     def strength(choice: Choice) -> tuple[bool, int]:
-        return bool(choice.node.values), choice.merit - 8 * (
-            len(choice.node.values) * 2 < len(choice.node.record.owners)
-        )
+        node = choice.node
+        return bool(node.values), choice.merit - 8 * (len(node.values) * 2 < len(node.record.owners)) - 8 * node.has("Constant")
 
     equals = [choice for choice in rivals if strength(choice) == max(map(strength, rivals))]
-    base = equals[0].node.record
-    columns = [_moments(choice.node, base) for choice in equals[:8]]
+    columns = [_moments(choice.node, equals[0].node.record) for choice in equals[:8]]
     firsts = [min(filter(None, row), default="") for row in zip(*columns, strict=True)]
-    wins = [sum(bool(a) and a == b for a, b in zip(column, firsts, strict=True)) for column in columns]
-    best = equals[wins.index(max(wins))]
-    if len(equals) > 1 and best.node.values:
-        best.doubt(
-            f"it is taken for the time of measuring since it comes before {next(e for e in equals if e is not best).node.label}"
-        )
+    wins = [sum(bool(own) and own == first for own, first in zip(column, firsts, strict=True)) for column in columns]
+    best = equals.pop(wins.index(max(wins)))
+    if equals and best.node.values:
+        best.doubt(f"it is taken for the time of measuring since it comes before {equals[0].node.title}")
     return best
 
 
 def _pair_with_values(plan: Plan) -> None:
-    """A date such as weight_date is that of one value."""
+    """A date such as weight_date is that of one value, and a list of times is that of the lists beside it."""
     values = defaultdict(list)
-    for choice in plan.having("value"):
-        values[choice.node.up, frozenset(choice.node.words)].append(choice.node)
+    for node in (choice.node for choice in plan.having("value")):
+        values[node.up, "list" if node.has("Paired") else frozenset(node.words)].append(node)
     for choice in plan.having("time", "clock"):
-        own = values.get((choice.node.up, frozenset(_stem(choice.node))), [])
-        if own and not own[0].has("Generic"):
+        node = choice.node
+        own = values.get((node.up, "list" if node.has("Paired") else frozenset(_stem(node))), [])
+        if own and (node.has("Paired") or not own[0].has("Generic")):
             choice.options["of"] = own
+        if own and node.has("Paired"):
+            plan.records -= {node, *own}
+            plan.paired.add(node)
 
 
 def _by_scope(plan: Plan, role: str) -> dict[Node, list[Choice]]:
-    holders, found = plan.holders(), defaultdict(list)
+    """The rivals for the data of each element. A time in a header that holds no values is that of its record."""
+    holders, valued, found = plan.holders(), plan.holders("value", "series", *CODED), defaultdict(list)
     for choice in plan.having(role):
         if "of" not in choice.options:
-            found[plan.scope(choice.node, holders)].append(choice)
+            scope, wider = plan.scope(choice.node, holders), plan.scope(choice.node, valued)
+            found[wider if wider in valued and scope.owners else scope].append(choice)
     return dict(sorted(found.items(), key=lambda item: len(item[0].lineage)))
 
 
-def _outer(plan: Plan, scope: Node, chosen: dict[Node, Choice]) -> Choice | None:
+def _outer(plan: Plan, scope: Node, chosen: Chosen) -> Choice | None:
     return next((chosen[each] for each in (*scope.lineage, *plan.joined(scope)) if each in chosen), None)
 
 
-def _choose_dates(plan: Plan) -> dict[Node, Choice]:
-    chosen: dict[Node, Choice] = {}
+def _yields(inner: Choice, outer: Choice) -> bool:
+    """Whether a time is that of paperwork on a value, and one further out that of measuring it."""
+    return inner.merit < _WEAK < outer.merit or (inner.merit <= _UNNAMED and outer.merit >= _CERTAIN and _has_clock(outer.node))
+
+
+def _lift_headers(plan: Plan, chosen: Chosen) -> None:
+    """Where values have no time at all, one that stands beside other values of their record serves them too."""
+    for choice in plan.having("value", "series"):
+        record = plan.record_of(choice.node)
+        beside = [scope for scope in chosen if plan.record_of(scope) is record and scope.owners]
+        if choice.node.values and len(beside) == 1 and not _outer(plan, choice.node, chosen):
+            chosen[record] = chosen.pop(beside[0])
+
+
+def _choose_dates(plan: Plan) -> Chosen:
+    chosen: Chosen = {}
     for scope, rivals in _by_scope(plan, "time").items():
         chosen[scope] = best = _best(rivals)
         for choice in rivals:
             if choice is not best:
                 choice.become("ignore", f"{best.node.title} is the time of measuring")
+    files = {above for choice in plan.having("identifier") for above in plan.record_of(choice.node).lineage[1:]}
     for scope, best in list(chosen.items()):
         outer = _outer(plan, scope, {other: choice for other, choice in chosen.items() if other is not scope})
-        unnamed = best.merit == 30 and outer is not None and outer.merit >= _CERTAIN
-        if (
-            outer
-            and outer.node.values
-            and (unnamed or (best.merit < _WEAK < outer.merit) or (best.merit == _WEAK and outer.merit >= _CERTAIN))
-        ):
-            best.become("ignore", f"{outer.node.title} is the time of measuring", doubtful=unnamed)
-            del chosen[scope]
-    persons = {above for choice in plan.having("identifier") for above in plan.record_of(choice.node).lineage[1:]}
-    for scope, best in list(chosen.items()):
-        if scope in persons and best.merit < _WEAK and any(other.merit > _WEAK for other in chosen.values()):
+        if outer and outer.node.values and _yields(best, outer):
+            reason = f"{outer.node.title} is the time of measuring"
+            chosen.pop(scope).become("ignore", reason, doubtful=best.merit == _UNNAMED)
+        elif scope in files and best.merit < _WEAK and any(other.merit > _WEAK for other in chosen.values()):
             chosen.pop(scope).become("ignore", "it is the time of the file")
+    _lift_headers(plan, chosen)
     return chosen
 
 
-def _choose_clocks(plan: Plan, chosen: dict[Node, Choice]) -> dict[Node, Choice]:
+def _choose_clocks(plan: Plan, chosen: Chosen) -> Chosen:
     clocks = {}
     for scope, rivals in _by_scope(plan, "clock").items():
         date = _outer(plan, scope, chosen)
-        for choice in [each for each in rivals if each.node.has("word:birth", "word:death", "word:otherDay")]:
-            choice.become("ignore", "it is the time of something else")
-            rivals.remove(choice)
-        if not rivals:
-            continue
         stem = _stem(date.node) if date else set()
         best = max(rivals, key=lambda each: (bool(each.node.values), _stem(each.node) == stem, each.merit))
         whole = date is not None and _has_clock(date.node)
-        from_zero = whole and sum(text.strip("0:") == "" for text in best.node.values) * 2 >= len(
-            set(best.node.record.owners)
-        )
+        zeros = sum(not text.strip("0:") for text in best.node.values)
         for choice in rivals:
-            if choice is best and date and scope not in chosen and from_zero:
+            if choice is not best or date is None or (whole and (scope in chosen or best.merit < _WEAK)):
+                choice.become("ignore", _OTHER if date else "no date goes with it")
+            elif whole and zeros * 2 >= len(set(best.node.record.owners)):
                 choice.become("elapsed", "it starts from zero after each start", doubtful=True)
                 choice.options["unit"] = "min"
-            elif choice is not best or date is None or (whole and (scope in chosen or best.merit < _WEAK)):
-                choice.become("ignore", "another field gives the time of measuring" if date else "no date goes with it")
             else:
-                clocks[scope] = choice
+                clocks[next((each for each in chosen if chosen[each] is date and date.node.up is best.node.up), scope)] = best
     return clocks
+
+
+def _choose_elapsed(plan: Plan, chosen: Chosen, clocks: Chosen) -> Chosen:
+    """Time since a start counts where no field of the same record gives the time itself."""
+    found, holders = {}, plan.holders("value", "series")
+    for scope, rivals in _by_scope(plan, "elapsed").items():
+        best = max(rivals, key=lambda each: each.merit)
+        date = chosen[scope].node if scope in chosen and chosen[scope].merit > _WEAK else None
+        exact = date is not None and not date.has("Steady") and determines(date.column(best.node), best.node.texts)
+        for choice in rivals:
+            if choice is best and scope in holders and not exact and scope not in clocks:
+                found[scope] = choice
+                if not (unit := choice.options.get("unit") or names.time_unit_of(choice.node)) and not choice.node.has("Durations"):
+                    choice.doubt("minutes are assumed")
+                choice.options["unit"] = unit or "min"
+            elif choice.node.has("Grid", "Separates"):
+                choice.become("condition", "it marks the steps of a test")
+            elif scope not in holders or (choice.node.has("HasUnit") and not choice.node.has("Few", "word:elapsed")):
+                choice.become("value" if choice.node.has("Numbers") else "ignore", "it is a length of time", doubtful=True)
+            else:
+                choice.become("ignore", _OTHER)
+    return found
 
 
 def choose(plan: Plan) -> None:
     _pair_with_values(plan)
     chosen = _choose_dates(plan)
     clocks = _choose_clocks(plan, chosen)
-    for scope, rivals in _by_scope(plan, "elapsed").items():
-        best = max(rivals, key=lambda each: each.merit)
-        exact = scope in clocks or (
-            scope in chosen
-            and chosen[scope].node.has("Varies")
-            and chosen[scope].merit > _WEAK
-            and not chosen[scope].node.has("Recurring")
-        )
-        for choice in rivals:
-            if choice is best and not exact:
-                choice.options.setdefault("unit", name_facts.time_unit_of(choice.node) or "min")
-                if choice.doubtful and choice.merit == 20:
-                    choice.doubt("minutes are assumed")
-            elif choice.node.has("Few", "Grid"):
-                choice.become("condition", "it marks the steps of a test")
-            else:
-                choice.become("ignore", "another field gives the time of measuring")
-    for choice in plan.having("time"):
-        if choice.merit <= 15 and len(plan.having("time")) == 1:
-            choice.doubt(f"{choice.reason}, but there is no other")
+    elapsed = _choose_elapsed(plan, chosen, clocks)
+    holders = plan.holders()
+    for scope, choice in (*chosen.items(), *clocks.items(), *elapsed.items()):
+        if scope is not plan.scope(choice.node, holders):
+            choice.options["of"] = [scope]
+    if len(chosen) == 1 and (only := next(iter(chosen.values()))).merit < _WEAK:
+        only.doubt(f"{only.reason}, but there is no other")
+    for choice in plan.having("reference"):
+        target, record = choice.node.target, plan.record_of(choice.node)
+        if target and plan.is_apart(choice.node) and target.record in chosen and record not in chosen and record in holders:
+            choice.doubt("the time is in the table that it refers to, so it is the measurement's and not each value's")
 
 
 def spell(plan: Plan) -> None:
     spellings = date_orders.spellings([node for node in plan.choices if node.has("Dates")])
     for choice in plan.having("time", "birth date", "death date"):
         node = choice.node
-        if parts := node.has("word:year") and structure_facts.date_parts(node):
+        if node.has("word:year") and (parts := date_orders.parts(node)):
             choice.options["with"] = parts
         elif spellings[node] != "year first" or not all(re.match(r"\d{4}-", text) for text in node.stated[:50]):
             choice.options["dates"] = spellings[node]
         if choice.options.get("dates") == "unknown" and node.values:
-            choice.doubt(
-                "the samples do not show whether day or month comes first: set `dates` to `day first` or `month first`"
-            )
+            choice.doubt("no sample shows whether day or month comes first: set `dates` to `day first` or `month first`")
         if choice.role == "birth date" and node.stated and re.fullmatch(r"\d\d?\D+\w+\D+\d\d|\d{6}", node.stated[0]):
             choice.options["latest"] = "2026"
             choice.doubt("its years have two digits, and are read as at most `latest`")

@@ -1,0 +1,19 @@
+"""Measures the positive facts about each field that the definitions in ontology/roles speak of."""
+
+from kddsem.onboarding.facts import date_orders, elements, joins, legends, names, records, runs, values, variables
+from kddsem.onboarding.profile import Node
+
+
+def state(top: Node) -> None:
+    legends.apply(top)
+    for node in top.walk():
+        names.state(node)
+    for node in top.fields():
+        values.state(node)
+    date_orders.state(top)
+    runs.find(top)
+    joins.find(top)
+    records.state(top)
+    elements.state_values(top)
+    variables.state(top)
+    elements.state(top)

@@ -1,0 +1,117 @@
+"""States the hints that a node's name and documentation give."""
+
+import re
+
+from kddsem.onboarding import hints, unit_names
+from kddsem.onboarding.profile import Node
+
+#: The hints that may stand beside each hint in a name that still says `only` that.
+_BESIDES = {
+    "patient": ("id",),
+    "staff": ("id",),
+    "user": ("id",),
+    "id": (),
+    "name": (),
+    "sex": ("patient", "code", "wording"),
+    "time": ("value",),
+    "span": (),
+    "elapsed": ("span",),
+    "duration": ("value",),
+    "limit": ("low", "high", "least", "most", "value"),
+    "variable": ("code", "name", "kind", "id"),
+    "code": (),
+    "kind": ("code", "value"),
+    "unit": ("name", "code", "value"),
+    "status": ("value", "code"),
+    "upkeep": ("id", "count", "quantity"),
+    "quantity": ("value", "circumstances", "summary"),
+    "circumstance": ("code", "name", "measuring"),
+    "sampling": ("frequency",),
+    "frequency": ("sampling", "value"),
+    "count": ("id", "sampling"),
+    "baseline": (),
+    **dict.fromkeys(("diagnosis", "medication", "procedure", "allergy"), ("code", "name", "wording")),
+}
+_ASPECTS = ("circumstances", "moment", "summary", "least", "most", "trial")
+#: A repeating element's name is that of a whole record. Of its hints, only these pass to a field without a name.
+_OF_RECORDS = {
+    "patient",
+    "quantity",
+    "staff",
+    "diagnosis",
+    "medication",
+    "procedure",
+    "allergy",
+    "note",
+    "limit",
+    "trial",
+    "user",
+}
+
+
+def _class(hint: str) -> str:
+    first, *rest = hint.split()
+    return first + "".join(map(str.title, rest))
+
+
+def _facts(parts: tuple[str, ...], allowed: set[str] | None = None) -> set[str]:
+    found = [hint for hint in hints.covered(parts) if allowed is None or hint in allowed]
+    alone = [hint for hint in found if hint in _BESIDES and hints.only(parts, hint, *_BESIDES[hint])]
+    alone = [hint for hint in alone if hint != "id" or all(map(hints.is_bare_id, hints.without(parts, "filler")))]
+    return {f"word:{_class(hint)}" for hint in found} | {f"only:{hint}" for hint in alone}
+
+
+def is_generic(node: Node) -> bool:
+    """Whether a name says no more than that here is a value."""
+    return hints.only(node.words, "value", "wording") or not node.words
+
+
+def is_aspect(node: Node) -> bool:
+    """Whether a name gives only a circumstance or a summary, as "before" and "mean" do."""
+    return any(hints.only(node.words, aspect, *_ASPECTS, "value") for aspect in _ASPECTS)
+
+
+def unit_of(node: Node) -> str:
+    """The unit that a field's heading, name or documentation gives, or that of the element that names it."""
+    own = node.heading_unit or node.named[1] or unit_names.in_documentation(node.documentation)
+    named_above = is_generic(node) or is_aspect(node) or node.run
+    return own or (unit_of(node.up) if named_above and len(node.lineage) > 3 and not node.up.is_field else "")
+
+
+def time_unit_of(node: Node) -> str | None:
+    """The unit of time that a field is in, also by a constant field beside it."""
+    beside = [
+        each.values[0]
+        for each in node.element.children
+        if len(each.distinct) == 1 and hints.says(each.label, "unit")
+        if node.children or is_generic(node) or set(each.words) & set(node.words)
+    ]
+    named = [word for word in hints.words(node.label) if len(word) > 1 or len(node.words) > 1 and word in "sh"]
+    written = [hints.fold(text) for text in (unit_of(node), *beside)] + named[::-1]
+    written += [word for word in hints.words(node.documentation) if len(word) > 3]
+    written += re.findall(r"[a-z]+$", node.stated[0]) if node.stated else []
+    return next(filter(None, map(hints.time_unit, written)), None)
+
+
+def state(node: Node) -> None:
+    parts = node.words
+    node.facts |= _facts(parts)
+    if node.documentation and node.is_field and not node.has("only:quantity", "only:patient", "only:variable"):
+        opening = hints.words(re.split(r"[.,;:(\[]| - ", node.documentation)[0])[:5]
+        terse = len(node.label) <= 6 or not hints.covered(parts)
+        node.facts |= _facts(opening) - {"word:id"} | _facts(opening[-1:]) & {"word:id"} if terse else set()
+    generic = is_generic(node)
+    nameless = generic or hints.only(parts, "wording") or node.has("only:id")
+    parent = node.parent
+    if parent and len(node.lineage) > 2 and node.is_field:
+        if nameless:
+            inherited = _facts(parent.words, _OF_RECORDS if parent.is_record else None)
+            node.facts |= inherited - ({"only:patient"} if parent.is_record and generic else set())
+            if node.has("only:id"):
+                node.facts -= {"word:quantity", "only:quantity", *(["only:patient"] if parent.is_record else [])}
+        elif node.has("only:time") and not parent.is_record:
+            node.facts |= _facts(
+                parent.words, {"birth", "death", "measuring", "paperwork", "ending", "occasion", "other day"}
+            )
+    rest = [word for word in hints.without(parts, "span", "elapsed", "filler", "occasion") if not hints.time_unit(word)]
+    node.note(Generic=generic, Wording=hints.only(parts, "wording"), Aspect=is_aspect(node), OnlyTime=not rest)

@@ -1,0 +1,86 @@
+"""States which fields could name a value that has no name of its own, and how well they account for its numbers."""
+
+import math
+from collections import defaultdict
+from statistics import fmean
+
+from kddsem.onboarding.facts import values
+from kddsem.onboarding.profile import Node, determines
+
+_MOST_TRIED = 40
+_EXPLAINS = 0.75
+
+
+def reaches(field: Node, datum: Node) -> bool:
+    """Whether a field could describe a datum: no element around it, short of the datum's, has data of its own."""
+    between = field.lineage[: field.lineage.index(field.meets(datum))]
+    around = between if field.children else between[1:]
+    blocked = any(node.is_record for node in between) or any(node.has("HoldsValues") for node in around)
+    return field is not datum and not blocked
+
+
+def _explained(names: list[str], amounts: list[float | None]) -> float:
+    """The share of the numbers' spread that lies between their names, less what chance would give."""
+    groups = defaultdict(list)
+    for name, amount in zip(names, amounts, strict=True):
+        if name and amount is not None:
+            groups[name].append(math.asinh(amount * 10))
+    every = [amount for group in groups.values() for amount in group]
+    if len(groups) < 2 or len(every) < 1.5 * len(groups):
+        return 0
+    total, *within = (sum((x - mean) ** 2 for x in part) for part in (every, *groups.values()) for mean in [fmean(part)])
+    return 1 - (sum(within) / (len(every) - len(groups))) / (total / (len(every) - 1)) if total else 0
+
+
+def _could_name(field: Node, value: Node) -> bool:
+    if field.has("Annotation") and field.up is not value and field.up.is_field:
+        return field.has("word:variable", "word:name", "word:id", "Loinc")
+    common = len(value.values) * 4 >= len(value.up.owners) or field.up is value
+    named = field.has("Integers", "UnseenText", "FreeText") and not field.has("Bare")
+    return common and (named or field.has("Codes", "Words"))
+
+
+def _shares(value: Node, candidates: list[Node]) -> dict[Node, float]:
+    known = {text: values.number(text) for text in value.distinct}
+    amounts = [known.get(text) for text in value.texts]
+    unfit = ("UnitValues", "Ranges", "word:limit", "word:low", "word:high")
+    return {each: _explained(each.column(value), amounts) for each in candidates[-_MOST_TRIED:] if not each.has(*unfit)}
+
+
+def _state_names(value: Node) -> None:
+    near = [each for each in value.record.visible() if reaches(each, value)]
+    candidates = [each for each in near if _could_name(each, value)]
+    shares = {} if value.has("Samples") else _shares(value, candidates)
+    if not value.has("Generic", "Aspect", "Samples"):
+        if not any(share > _EXPLAINS and not each.has("Numbers") for each, share in shares.items()):
+            return
+        value.note(Generic=True, Bare=True)
+    units = [each.column(value) for each in near if each.has("UnitValues") and len(each.distinct) > 1]
+    for each in candidates:
+        share = shares.get(each, 0)
+        sets_unit = share > 0.3 and any(determines(each.column(value), unit) for unit in units)
+        each.note(NearValue=True, Explains=share > _EXPLAINS, SetsUnit=sets_unit)
+    naming = [each for each in shares if each.has("word:variable", "word:code") or not each.has("Numbers")]
+    best = max((each for each in naming if each.has("Explains")), key=shares.__getitem__, default=None)
+    for each in near if best else ():
+        unnamed = not each.has("Bare", "word:variable", "only:code", "only:kind")
+        if best and unnamed and each.has("Numbers") and each.record is value.record and len(each.distinct) > 1:
+            each.note(SetByName=determines(best.column(value), each.column(value)))
+
+
+def _may_be_named(node: Node) -> bool:
+    """Whether a number of unknown name is the only one that could be the value of a list of names and values."""
+    rivals = [each for each in node.up.children if each.has("Numbers") and (each.has("Bare", "HasUnit", "word:quantity"))]
+    return not rivals and node.has("Decimals") and not node.has("Recurring", "word:limit", "word:id")
+
+
+def state(top: Node) -> None:
+    for node in top.fields():
+        if node.has("Samples") or (node.has("Numbers") and (node.has("Generic", "Aspect") or _may_be_named(node))):
+            _state_names(node)
+        for each in node.record.visible() if node.has("Samples") else ():
+            each.note(NearSeries=True)
+    for node in top.fields():
+        if node.target and node.has("NearSeries"):
+            for each in node.target.record.own_fields():
+                each.note(NearSeries=True)

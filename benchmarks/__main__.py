@@ -8,6 +8,7 @@ import signal
 import sys
 import tempfile
 import time
+import traceback
 from pathlib import Path
 
 from benchmarks.bench import Bench
@@ -64,6 +65,8 @@ def _compare(bench: Bench, name: str) -> Section:
         ROWS[name].run(bench, section)
     except Failed as failure:
         section.fail(failure)
+    except Exception as error:  # The other rows are still worth their minutes.
+        section.fail(f"{error!r}\n{traceback.format_exc()}")
     section.seconds = time.perf_counter() - start
     print(f"  ({section.seconds:.0f} s for this row)")
     return section

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 import signal
 import subprocess
 import tempfile
@@ -78,6 +79,7 @@ def run(
     if child.returncode not in accept:
         raise Failed(f"`{' '.join(words)}` ended with status {child.returncode}:\n{(errors + output)[-1500:]}")
     megabytes = sorted(peaks.values(), reverse=True)
-    if megabytes:  # The kernel's own figure catches a peak after the last look.
+    # The kernel's figure catches a peak after the last look, but it starts from this process's own peak.
+    if megabytes and usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
         megabytes[0] = max(megabytes[0], usage.ru_maxrss * 1024 / 1e6)
     return Run(seconds, (usage.ru_utime + usage.ru_stime) / seconds, child.returncode, output, errors, megabytes)

@@ -1,29 +1,27 @@
 """The whole `kddsem ingest` process on distinct C-CDA documents, against python-fhir-converter's conversion alone."""
 
 import itertools
+import re
 from collections.abc import Iterable
 from pathlib import Path
-
-from lxml import etree
 
 from benchmarks.bench import Bench
 from benchmarks.processes import CORES, Failed
 from benchmarks.report import Section
 
-_HL7 = "{urn:hl7-org:v3}"
-_ISSUER = "2.999.1"  # in the arc that ISO keeps for examples
+#: The start of the patient's element, and the identifiers and comments that lead it.
+_IDENTIFIERS = re.compile(rb"(<patientRole\b[^>]*>)(?:\s|<!--.*?-->|</?id\b[^>]*>)*", re.DOTALL)
+#: The root is in the arc that ISO keeps for examples.
+_REPLACEMENT = rb'\1<id root="2.999.1" extension="B%07d"/>'
 
 
 def _write(folder: Path, originals: Iterable[Path]) -> Path:
-    """Copy each document, with one new patient identifier in place of those that it has."""
-    parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
+    """Copy each document, with one new patient identifier in place of those that it has. No other byte changes."""
     for number, original in enumerate(originals):
-        document = etree.parse(original, parser)
-        for role in document.iterfind(f"{_HL7}recordTarget/{_HL7}patientRole"):
-            for identifier in role.findall(f"{_HL7}id"):
-                role.remove(identifier)
-            role.insert(0, role.makeelement(f"{_HL7}id", root=_ISSUER, extension=f"B{number:07}"))
-        document.write(folder / f"{number:07}.xml", encoding="utf-8")
+        document, changes = _IDENTIFIERS.subn(_REPLACEMENT % number, original.read_bytes())
+        if not changes:
+            raise Failed(f"{original} has no patientRole. --ccda must name a folder of C-CDA documents.")
+        (folder / f"{number:07}.xml").write_bytes(document)
     return folder
 
 

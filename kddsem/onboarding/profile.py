@@ -151,7 +151,7 @@ class Node:
     @property
     def title(self) -> str:
         """What a message calls the node."""
-        return self.up.label if self.has("Generic") else self.label
+        return self.up.label if self.has("Generic") or self.label.startswith("$") else self.label
 
     @property
     def namer(self) -> "Node":

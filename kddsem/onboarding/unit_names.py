@@ -75,8 +75,9 @@ def _spelt(tail: list[str], stem: str) -> str | None:
     joined = "".join(tail)
     if hints.fold(joined) in hints.listed("units") or joined[0] == "°":
         doubtful = hints.fold(joined) in hints.listed("doubtful units")
-        if hints.fold(joined) == "min":  # a minimum, unless the name is that of a time
-            known = hints.says(stem, "duration", "span", "elapsed", "period", "time")
+        if hints.fold(joined) == "min":  # a minimum, if the name is that of a quantity or a limit
+            timed = hints.says(stem, "duration", "span", "elapsed", "period", "time")
+            known = timed or not hints.says(stem, "quantity", "limit", "value", "low")
         if hints.fold(joined) in ("l", "f", "c"):
             known = known and bool(re.search("vol|fev|fvc|cvf|vems" if joined in "lL" else "temp", hints.fold(stem)))
         if (known or not doubtful) and not (

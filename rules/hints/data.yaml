@@ -45,10 +45,10 @@ unit:
   pt: unidade unid
   nl: "*eenheid eenh"
 limit:
-  en: ref reference* range* normal* norm limit* lim alarm* alert* target* goal* predicted pred expected lln uln cutoff critical panic previous prev prior delta prescribed ideal setpoint nominal refmin refmax reflow refhigh lod loq
-  de: referenz* norm* *grenze* grenz* soll* ziel* vorwert* richtwert*
-  fr: norme* normale* borne* limite* theorique* theo lin lsn cible* objectif* predit* anterior* anterieur* precedent* vr consigne prescrit*
-  es: referencia* rango* objetivo* teorico* previsto* predicho* previo* meta
+  en: ref dryweight reference* range* normal* norm limit* lim alarm* alert* target* goal* predicted pred expected lln uln cutoff critical panic previous prev prior delta prescribed ideal setpoint nominal refmin refmax reflow refhigh lod loq
+  de: referenz* trockengewicht norm* *grenze* grenz* soll* ziel* vorwert* richtwert*
+  fr: norme* poidssec normale* borne* limite* theorique* theo lin lsn cible* objectif* predit* anterior* anterieur* precedent* vr consigne prescrit*
+  es: referencia* teor pesoseco rango* objetivo* teorico* previsto* predicho* previo* meta
   pt: faixa* alvo* esperado* prescrito*
   nl: referentie* *grens* streef* doel* voorspeld* vorige
 low:
@@ -156,7 +156,7 @@ count:
   fr: nb nombre canaux
   es: muestras puntos canales
   pt: amostras pontos canais qtd
-  nl: aantal* kanalen
+  nl: aantal* monsters kanalen
 channels: {en: channels nchannels, de: kanale kanalanzahl, fr: canaux voies, es: canales, pt: canais, nl: kanalen}
 
 # Circumstances: first the names of fields that hold one, then the circumstances themselves.

@@ -5,15 +5,15 @@
 patient:
   en: patient patients pat pt pts subject subjects subj person persons participant* client* resident member demographic* proband* athlete donor infant baby child inpatient
   de: patient* *patient stammdaten bewohner* teilnehmer* versuchsperson kind
-  fr: sujet* malade dossier usager beneficiaire identite
+  fr: sujet* bebe enfant malade dossier usager beneficiaire identite
   es: paciente* pac sujeto* persona enfermo filiacion
   pt: doente* cliente utente* sujeito* pessoa
   nl: persoon deelnemer*
 record number:
-  en: mrn pid patid ptid patno patnum usubjid subjid hospitalnumber hospitalno hospno hospnum medicalrecord* medrec* chartno chartnumber unitnumber urn urno pasid pasnumber
+  en: mrn filenumber fileno folderno pid patid ptid patno patnum usubjid subjid hospitalnumber hospitalno hospno hospnum medicalrecord* medrec* chartno chartnumber unitnumber urn urno pasid pasnumber
   de: patnr patientennummer patientennr piz
   fr: ipp nip numdossier nodossier numerodossier ndossier
-  es: nhc hc *historia historiaclinica cip expediente nuhsa
+  es: nhc sip tsi hc *historia historiaclinica cip expediente nuhsa
   pt: prontuario *prontuario processo nprocesso numprocesso
   nl: patientnummer patientnr zisnummer zisnr mdn clientnummer
 national number:
@@ -24,12 +24,19 @@ national number:
   pt: cpf cns sns
   nl: bsn insz burgerservicenummer rijksregister*
 secret:
-  en: ssn socialsecurity* insur* policy medicare medicaid passport iban employer occupation religion nextofkin nok guardian mother* father* spouse emergencycontact initials
-  de: "*versicher* *kasse* kvnr iknr beruf angehorig*"
+  en: ssn socialsecurity* insur* policy medicare medicaid passport iban employer occupation religion initials
+  de: "*versicher* *kasse* kvnr iknr beruf"
   fr: nir secu securitesociale mutuelle assur* profession
   es: nss seguridadsocial asegurador* poliza
-  pt: convenio carteirinha mae
+  pt: convenio carteirinha
   nl: "*verzeker* polis* uzovi voorletter*"
+relative:
+  en: mother* father* maternal spouse partner nextofkin nok guardian household emergencycontact
+  de: mutter* vater* angehorig*
+  fr: mere pere conjoint tuteur
+  es: madre padre conyuge familiar
+  pt: mae pai conjuge
+  nl: moeder* vader* gezin*
 case:
   en: case encounter admission stay visit episode account
   de: fall fallnr fallnummer aufenthalt
@@ -100,7 +107,7 @@ telecom:
   nl: telefoon* mobiel
 user: {en: user users, de: benutzer nutzer, fr: utilisateur, es: usuario usuarios, pt: utilizador, nl: gebruiker}
 staff:
-  en: staff* doctor* dr physician* clinician* clin provider* nurse* operator* oper user* technician* technologist* tech therapist* physio* examiner* reader author* by attending consultant* surgeon* *ologist anesthetist anaesthetist referrer referring requester practitioner* gp signer observer rater assessor sonographer midwife hcparty employee collector phlebotomist npi sender recipient investigator scorer carer
+  en: staff* creator doctor* dr physician* clinician* clin provider* nurse* operator* oper user* technician* technologist* tech therapist* physio* examiner* reader author* by attending consultant* surgeon* *ologist anesthetist anaesthetist referrer referring requester practitioner* gp signer observer rater assessor sonographer midwife hcparty employee collector phlebotomist npi sender recipient investigator scorer carer
   de: "*arzt* arztin untersucher* bediener* benutzer* anwender* pflegekraft pfleger* mitarbeiter* befunder einsender* melder* absender* operateur* therapeut* hebamme lanr bsnr handzeichen hdz *ologe ansprechpartner mta personal*"
   fr: medecin* praticien* infirmier* prescripteur* utilisateur* technicien* soignant* biologiste* kine* rpps adeli validepar realisepar saisipar signepar prescritpar mesurepar lupar auteur intervenant* *ologue sagefemme preleveur
   es: medico* facultativo* enfermer* operador* usuario* tecnico* profesional* colegiado responsable realizadopor validadopor firmadopor medidopor registradopor evaluador* *ologo *ologa *terapeuta matrona solicitante examinador*

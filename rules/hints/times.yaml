@@ -20,7 +20,7 @@ measuring:
   fr: prelev* prel mesur* realis* recueil releve
   es: extraccion toma muestra medicion medida medido realiza* lectura
   pt: coleta colheita recolha medicao afericao leitura
-  nl: afname* meet* meting* gemeten uitgevoerd prik*
+  nl: afname* opgenomen meet* meting* gemeten uitgevoerd prik*
 occasion:
   en: exam* began visit* study test session encounter diagnosis procedure event service start* begin* onset
   de: untersuch* besuch* visite diagnose* behandlung* sitzung* op beginn*
@@ -43,12 +43,12 @@ ending:
   pt: fim termino
   nl: eind* ontslag*
 paperwork:
-  en: print* receiv* recv rcvd receipt report* result* updat* modif* creat* export* generat* upload* download* sync* sign* verif* valid* approv* authori* releas* stored saved enter* entry charted transmi* sent submi* import* ordered order request* review* insert* edit* changed extract* logged analy* process* filed issued transfer* dictat*
+  en: print* audit* receiv* recv rcvd receipt report* result* updat* modif* creat* export* generat* upload* download* sync* sign* verif* valid* approv* authori* releas* stored saved enter* entry charted transmi* sent submi* import* ordered order request* review* insert* edit* changed extract* logged analy* process* filed issued transfer* dictat*
   de: "*druck* bericht* eingang* *eingang befund* freigabe* freigegeben geandert anderung* erstell* angelegt ubertrag* ubermitt* gespeichert melde* auftrag* anforder* eingabe* vidier* gesendet versand* dokumentiert stand"
   fr: edition lu relu imprim* impression reception recu saisi* maj miseajour envoi envoye rendu demande prescription cree genere
-  es: impres* recepcion recib* informe firma* actualiz* creacion creado genera* envio enviado solicitud peticion emision grabacion grabado volcado sincroniz* carga descarga
+  es: impres* emitid* recepcion recib* informe firma* actualiz* creacion creado genera* envio enviado solicitud peticion emision grabacion grabado volcado sincroniz* carga descarga
   pt: recebi* laud* rececao recepcao libera* laudo assina* atualiz* criacao criado gerado geracao emissao pedido solicitacao digita* lancamento
-  nl: ontvang* afdruk* afgedrukt aangemaakt aanmaak* gewijzigd wijzig* mutatie* autoris* geautoriseerd verzonden verzend* invoer* ingevoerd aanvraag* uitslag* rapport* opgeslagen gevalideerd verwerkt bijgewerkt
+  nl: ontvang* beoordeeld afdruk* afgedrukt aangemaakt aanmaak* gewijzigd wijzig* mutatie* autoris* geautoriseerd verzonden verzend* invoer* ingevoerd aanvraag* uitslag* rapport* opgeslagen gevalideerd verwerkt bijgewerkt
 other day:
   en: next booked booking referred referral lastcontact due expir* calibrat* scheduled planned appointment previous prev prior lmp edd consent manufactur* install* maintenance
   de: nachste* ablauf* verfall* kalibr* geplant* wiedervorstellung* vorwert* wartung* haltbar*

@@ -41,3 +41,5 @@ time units:
   a: [years, jahre*, annees, anos, jaren]
 day first: [dd.mm, tt.mm, jj.mm.aa, dd.mm.aa, d.m.y, ddmm, ttmm, jjmmaa]
 month first: [mm.dd.y, m.d.y, mmddy]
+# Sampling rates that recorders often use, in Hz.
+rates: [25, 32, 50, 64, 100, 125, 128, 200, 250, 256, 360, 400, 500, 512, 1000, 1024, 2000, 2048]

@@ -39,7 +39,8 @@ def possible(node: Node) -> list[str]:
     if numeric and (node.has("word:quantity", "word:age") or (node.named[1] and not node.has("word:time", "OnlyTime"))):
         return []
     if numeric and node.has("word:id", "word:recordNumber", "only:patient") and not _is_named(node):
-        return []
+        days = len(values) > 3 and all(len(value) == 8 and dates.iso(value, "year first") for value in values)
+        return ["year first"] if days else []
     shortest = min(len(re.split("[.,]", value)[0]) for value in values)
     if numeric and shortest < 8 and not node.has("word:birth", "word:death"):
         if node.has("word:time") and sum(len(value) == 8 for value in values) * 2 > len(values):

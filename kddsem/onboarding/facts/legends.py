@@ -55,4 +55,5 @@ def apply(top: Node) -> None:
         name, unit = entries.get(node.label, ("", units.get(node.label, "")))
         if unit not in node.distinct and not any(unit in child.distinct for child in node.children):
             node.heading_unit = node.heading_unit or unit
+        node.note(Legend=node.label in units and node.values[:1] == [unit] and hints.says(node.up.label, "unit"))
         node.label = name or node.label

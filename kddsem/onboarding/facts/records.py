@@ -30,7 +30,7 @@ def _state_order(node: Node, record: Node, groups: list[list[str]]) -> None:
     """State whether a field rises, counts, or takes the same steps on each occasion."""
     found = [[number for text in group if (number := values.number(text)) is not None] for group in groups]
     steps = [b - a for group in found for a, b in pairwise(group)]
-    node.note(Rising=sum(step >= 0 for step in steps) >= 0.85 * len(steps))
+    node.note(Rising=not node.has("Constant") and sum(step >= 0 for step in steps) >= 0.85 * len(steps))
     restarts = all(group[0] in (0, 1) for group in found if group) and set(steps) <= {0, 1}
     sequences = Counter(tuple(dict.fromkeys(group)) for group in found if len(set(group)) > 1)
     regular = max(sequences.values(), default=0) >= max(3, 0.6 * len(groups))

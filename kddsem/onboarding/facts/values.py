@@ -222,4 +222,8 @@ def state(node: Node) -> None:
         node.facts -= {"is:KeyLike"} if node.has("Numbers") and not node.has("word:id") else set()
     in_values = functions.split_quantity(values[0]) if values and node.has("Inline") else None
     node.note(HasUnit=unit or node.has("Inline"), TimeUnit=node.has("Numbers") and not node.has("word:quantity") and names.time_unit_of(node))
-    node.note(Hertz=hints.fold(unit or (in_values[2] if in_values else node.label)) in ("hz", "khz", "hertz"))
+    spelt = hints.fold(unit or (in_values[2] if in_values else node.label))
+    per_second = re.search(r"(?:per|pro|par|por|/) ?(?:se[ckg]|s\b)", hints.fold(f"{node.label} {node.documentation}"))
+    counted = per_second and hints.says(f"{node.label} {node.documentation}", "sampling", "count")
+    node.note(Hertz=(spelt in ("hz", "khz", "hertz") or counted) and not node.has("word:setting"))
+    node.note(UsualRate=values and set(values) <= hints.listed("rates") and not node.has("HasUnit", "word:count"))

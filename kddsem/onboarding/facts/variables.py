@@ -51,15 +51,14 @@ def _state_names(value: Node) -> None:
     near = [each for each in value.record.visible() if reaches(each, value)]
     candidates = [each for each in near if _could_name(each, value)]
     shares = {} if value.has("Samples") else _shares(value, candidates)
-    if not value.has("Generic", "Aspect", "Samples"):
-        if not any(share > _EXPLAINS and not each.has("Numbers") for each, share in shares.items()):
-            return
-        value.note(Generic=True, Bare=True)
     units = [each.column(value) for each in near if each.has("UnitValues") and len(each.distinct) > 1]
+    setting = {each for each in shares if shares[each] > 0.15 and any(determines(each.column(value), u) for u in units)}
+    named = any(each in setting or shares[each] > _EXPLAINS for each in shares if not each.has("Numbers", "Circumstances"))
+    if not named and not value.has("Generic", "Aspect", "Samples"):
+        return
+    value.note(Generic=not value.has("Aspect", "Samples"), Bare=named, Named=named)
     for each in candidates:
-        share = shares.get(each, 0)
-        sets_unit = share > 0.3 and any(determines(each.column(value), unit) for unit in units)
-        each.note(NearValue=True, Explains=share > _EXPLAINS, SetsUnit=sets_unit)
+        each.note(NearValue=True, Explains=shares.get(each, 0) > _EXPLAINS, SetsUnit=each in setting)
     naming = [each for each in shares if each.has("word:variable", "word:code") or not each.has("Numbers")]
     best = max((each for each in naming if each.has("Explains")), key=shares.__getitem__, default=None)
     for each in near if best else ():
@@ -70,8 +69,8 @@ def _state_names(value: Node) -> None:
 
 def _may_be_named(node: Node) -> bool:
     """Whether a number of unknown name is the only one that could be the value of a list of names and values."""
-    rivals = [each for each in node.up.children if each.has("Numbers") and (each.has("Bare", "HasUnit", "word:quantity"))]
-    return not rivals and node.has("Decimals") and not node.has("Recurring", "word:limit", "word:id")
+    rivals = [each for each in node.up.children if each.has("Numbers") and each.has("Bare", "Aspect", "HasUnit", "word:quantity")]
+    return not rivals and not node.has("Recurring", "Serial", "Counter", "word:limit", "word:id", "word:staff", "word:upkeep")
 
 
 def state(top: Node) -> None:

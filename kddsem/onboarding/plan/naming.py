@@ -99,6 +99,9 @@ def _spelt(parts: Words, name: str) -> str:
 
 def _namer(node: Node, conditions: set[Node]) -> Node:
     namer = next((each for each in node.namer.lineage[:-1] if each not in conditions and not each.has("Generic")), node)
+    between = node.lineage[: node.lineage.index(namer)]
+    if not namer.has("word:quantity") and (own := [each for each in between if each.has("Aspect") and each.has("word:quantity")]):
+        return own[-1]
     if len(namer.lineage) < len(node.record.lineage) and not namer.has("word:quantity") and node.has("Generic"):
         return node if node.is_record else node.up
     return namer
@@ -106,7 +109,8 @@ def _namer(node: Node, conditions: set[Node]) -> Node:
 
 def _own_code(plan: Plan, choice: Choice, namer: Node, split: tuple[Words, Words] | None, conditions: set[Node]) -> str:
     name, described = namer.named[0], re.split(r"[.;:(\[]", namer.documentation)[0].strip()
-    label = described if 0 < len(described) <= 50 and len(namer.label) <= 7 else name
+    described = re.sub(rf" (?:in|en|em) {re.escape(names.unit_of(namer))}$", "", described)
+    label = described if 0 < len(described) <= 50 and len(namer.label) <= 7 and choice.role != "series" else name
     if split:
         choice.options["condition"], name, label = _spelt(split[1], name), _spelt(split[0], name), ""
     elif plan.format == "table":

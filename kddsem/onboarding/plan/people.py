@@ -46,11 +46,35 @@ def _is_row_number(node: Node) -> bool:
     return bool(numbers) and (numbers[-1] < 100 or (len(numbers) > 3 and numbers[-1] - numbers[0] < len(numbers)))
 
 
-def _preference(choice: Choice) -> tuple[bool, int, bool, int]:
+def _is_of_other(node: Node) -> bool:
+    return node.has(*(f"word:{name}" for name in ("occasion", "case", "upkeep", "measuring", "paperwork", "variable")))
+
+
+def _spans_days(node: Node, dates: list[Node]) -> bool:
+    """Whether a key's values come with several days each, as a patient's do and an order's do not."""
+    for date in dates:
+        if node.record in date.lineage:
+            pairs = {(key, text[:10]) for key, text in zip(node.column(date), date.texts, strict=True)}
+            if len(node.distinct) > 3 and len(pairs) >= 1.3 * len(node.distinct):
+                return True
+    return False
+
+
+def _preference(choice: Choice, dates: list[Node]) -> tuple[bool, int, int, int]:
     node = choice.node
-    of_other = node.has("word:occasion", "word:case", "word:upkeep", "word:measuring", "word:paperwork", "word:variable")
-    merit = choice.merit + 8 * node.has("OnePerPerson") - 12 * _is_row_number(node) - 12 * node.has("Shared")
-    return node.target is None, merit - 18 * (of_other and choice.merit < _NAMED), node.has("Steady"), -len(node.lineage)
+    merit = choice.merit + 8 * node.has("OnePerPerson") - 12 * node.has("Shared")
+    if choice.merit < _NAMED:
+        merit += 18 * _spans_days(node, dates) - 18 * _is_of_other(node) - 25 * node.has("Few")
+    merit -= (25 if choice.merit < _NAMED and len(node.record.lineage) > 3 else 12) * _is_row_number(node)
+    return node.target is None, merit, -len(node.record.lineage), len(node.distinct)
+
+
+def _is_second(choice: Choice, first: Choice) -> bool:
+    """Whether a field identifies the same people: it is named as such, or the first may be only a row's key."""
+    node = choice.node
+    beside_bare = (first.doubtful or first.node.has("only:id")) and node.has("Serial") and not _is_of_other(node)
+    fit = (choice.merit >= _NAMED or beside_bare) and not _is_row_number(node)
+    return fit and one_to_one(first.node.column(node), node.texts)
 
 
 def _link(plan: Plan, accepted: list[Choice]) -> None:
@@ -93,7 +117,8 @@ def _chain_apart(plan: Plan) -> None:
 
 def identify(plan: Plan) -> None:
     accepted: list[Choice] = []
-    for choice in sorted(plan.having("identifier"), key=_preference, reverse=True):
+    dates = [choice.node for choice in plan.having("time") if choice.node.values and choice.merit > 15]
+    for choice in sorted(plan.having("identifier"), key=lambda each: _preference(each, dates), reverse=True):
         node = choice.node
         related = [
             each for each in accepted if plan.record_of(each.node) in node.lineage or node.record in each.node.lineage
@@ -102,8 +127,10 @@ def identify(plan: Plan) -> None:
         alike = next((each for each in accepted if each.node.distinct.keys() & node.distinct.keys()), None)
         if node.target or not node.values or node.record.has("Catalogue"):
             choice.fall_back()
-        elif twin and choice.merit >= _NAMED and not _is_row_number(node) and one_to_one(twin.node.column(node), node.texts):
-            choice.options["issuer"] = node.step.title
+        elif twin and _is_second(choice, twin):
+            choice.options["issuer"] = node.title
+            if choice.merit < _NAMED:
+                choice.doubt(f"it goes one to one with {twin.node.title}, so it too links a patient's records")
             accepted.append(choice)
         elif not accepted or (not related and (choice.merit >= _NAMED or (alike and node.has("Serial")))):
             choice.options = dict(alike.options) if alike else {}

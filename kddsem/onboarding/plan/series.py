@@ -121,6 +121,9 @@ def describe(plan: Plan) -> None:
             choice.options["of"] = own
     timing = plan.having(*_TIMING)
     for choice in timing:
+        rivals = [each for each in timing if each.node.record in choice.node.lineage or choice.node.record in each.node.lineage]
+        if choice.role == "rate" and any(each.merit > choice.merit or each.role == "sample time" and choice.merit < 30 for each in rivals) and choice.doubtful:
+            choice.fall_back(*_TIMING)
         if choice.role == "sample time" and any(
             each.role != "sample time" and each.node.record is choice.node.record for each in timing
         ):

@@ -56,7 +56,7 @@ class Store:
     def _reading(self) -> Iterator[Connection]:
         """The database, with facts that follow the knowledge as it is now."""
         with self._database.reading() as db:
-            if not freshness.outdated(db, freshness.digests(self._database.knowledge)):
+            if not freshness.outdated(self._database.settings(db), freshness.digests(self._database.knowledge)):
                 yield db
                 return
         from kddsem.ingest.change import refresh
@@ -120,19 +120,22 @@ class Store:
         from kddsem import query
 
         with self._reading() as db:
-            yield query.run(db, sparql, timeout=timeout)
+            yield query.run(db, sparql, timeout=timeout, vacant=self._vacant(db))
+
+    def _vacant(self, db: Connection) -> frozenset[str]:
+        return frozenset(self._database.settings(db)["vacant"].splitlines())
 
     def query(self, sparql: str, *, timeout: float | None = None) -> "pd.DataFrame | bool":
         """The rows of a SELECT, the triples of a CONSTRUCT or DESCRIBE, or the truth of an ASK."""
         with self.result(sparql, timeout=timeout) as result:
             return bool(result.boolean) if result.form == "ask" else result.frame()
 
-    @staticmethod
-    def plan(sparql: str) -> "Plan":
+    def plan(self, sparql: str) -> "Plan":
         """Whether a query runs as SQL, and as which, or why it runs on pyoxigraph."""
         from kddsem import query
 
-        return query.explain(sparql)
+        with self._reading() as db:
+            return query.explain(sparql, self._vacant(db))
 
     def validate(self, shapes: AnyPath | Iterable[AnyPath] | None = None) -> "Report":
         """The findings of the store's shapes, or of the given files of shapes in their place."""

@@ -23,12 +23,13 @@ _ATTRIBUTES = {
 
 #: Nodes stand side by side and name their parents, since a merged node may have several.
 _NODES = """
-    SELECT n.*, CASE WHEN n.class IN ('Measurement', 'Condition') THEN printf('%x', n.id) END AS keys, parent_keys
+    SELECT n.*, CASE WHEN n.class IN ('Measurement', 'Condition') THEN printf('%x', n.id) END AS keys,
+        nullif(concat_ws(' ', printf('%x', n.measurement), more_parents), '') AS parent_keys
     FROM (
         FROM measurement UNION ALL BY NAME FROM condition UNION ALL BY NAME FROM datum UNION ALL BY NAME FROM non_fact
     ) n
     LEFT JOIN (
-        SELECT child AS id, string_agg(printf('%x', parent), ' ' ORDER BY parent) AS parent_keys
+        SELECT child AS id, string_agg(printf('%x', parent), ' ' ORDER BY parent) AS more_parents
         FROM link WHERE direct AND register BETWEEN {first} AND {last} GROUP BY child
     ) USING (id)
     WHERE n.register BETWEEN {first} AND {last}"""

@@ -8,9 +8,10 @@ from pathlib import Path
 from kddsem.ingest.sources import known_as
 from kddsem.model.errors import UsageError
 from kddsem.quality import revalidate
+from kddsem.query import vacant_relations
 from kddsem.resolve.resolution import Resolution
 from kddsem.store import freshness
-from kddsem.store.database import Connection, Database, set_setting
+from kddsem.store.database import Connection, Database, set_setting, settings
 
 
 @contextmanager
@@ -19,11 +20,12 @@ def change(database: Database) -> Iterator[tuple[Connection, Resolution]]:
     knowledge = database.knowledge
     current = freshness.digests(knowledge)
     with database.transaction() as db:
-        outdated = freshness.outdated(db, current)
+        outdated = freshness.outdated(settings(db), current)
         resolution = Resolution(db, knowledge, afresh="facts" in outdated)
         yield db, resolution
         resolution.run()
         revalidate(db, knowledge, None if outdated else "touched")
+        set_setting(db, "vacant", "\n".join(sorted(vacant_relations(db))))
         for name in outdated:
             set_setting(db, name, current[name])
 

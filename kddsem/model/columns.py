@@ -61,6 +61,8 @@ class Column:
     dangles: bool = False
     #: A cheaper way to ask for one object: a keyed relation, and a condition on its rows with `{}` for that IRI.
     shortcut: tuple[Relation, str] | None = None
+    #: The same triples as the objects' own rows give them: their relation, a condition on it, and the subject.
+    mirror: tuple[Relation, str, str] | None = None
 
 
 #: The classes of data, each with the class above it. The column `class` of `datum` holds these names.
@@ -161,11 +163,20 @@ def _pairs(name: str, subject: Term, term: Term, ends: str, source: str) -> Colu
     )
 
 
+def _held(name: str, parent: Term, child: Term, condition: str, subject: str) -> Column:
+    """A property whose objects each name their one subject in their own row."""
+    column = _pairs(name, parent, child, f"{subject}, id", f"{_TABLES[child]} WHERE {condition}")
+    return replace(column, mirror=(_OWN[child], condition, subject))
+
+
 def _links() -> list[Column]:
     """The tree downwards, child by child, and the direct links from each datum to everything above it."""
-    found = []
+    found = [
+        _held("hasDatum", MEASUREMENT, DATUM, "measurement IS NOT NULL", "measurement"),
+        Column(KDD + "measurement", _OWN[DATUM], "measurement", MEASUREMENT),
+    ]
     for child, name in {MEASUREMENT: "hasMeasurement", CONDITION: "hasCondition", DATUM: "hasDatum"}.items():
-        found.append(_pairs(name, REGISTER, child, "register, id", f"{_TABLES[child]} WHERE top"))
+        found.append(_held(name, REGISTER, child, "top", "register"))
         for parent in (MEASUREMENT, CONDITION):
             rows = f"link WHERE parent_space = '{parent.space}' AND child_space = '{child.space}'"
             found.append(_pairs(name, parent, child, "parent, child", f"{rows} AND direct"))

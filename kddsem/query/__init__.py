@@ -2,8 +2,18 @@
 
 from kddsem.query.engine import Plan, explain, run
 from kddsem.query.execution import QueryTimeoutError
-from kddsem.query.graph import ntriples, write_graph
+from kddsem.query.graph import ntriples, vacant_relations, write_graph
 from kddsem.query.result import Result
 from kddsem.query.sql import quote
 
-__all__ = ["Plan", "QueryTimeoutError", "Result", "explain", "ntriples", "quote", "run", "write_graph"]
+__all__ = [
+    "Plan",
+    "QueryTimeoutError",
+    "Result",
+    "explain",
+    "ntriples",
+    "quote",
+    "run",
+    "vacant_relations",
+    "write_graph",
+]

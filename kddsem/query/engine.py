@@ -28,13 +28,15 @@ class Plan:
 
 
 @functools.lru_cache(maxsize=1024)
-def _prepare(text: str, scope: str | None) -> tuple[tree.Query | None, Translation | str]:
+def _prepare(
+    text: str, scope: str | None, vacant: frozenset[str] = frozenset()
+) -> tuple[tree.Query | None, Translation | str]:
     """The tree, if there is one, and the translation or else the reason why there is none."""
     syntax.check(text)
     query = None
     try:
         query = parse(text)
-        return query, translate(query, scope)
+        return query, translate(query, scope, vacant)
     except UnsupportedError as error:
         return query, f"no SQL translation for {error}"
     except RecursionError:
@@ -45,22 +47,29 @@ def _variables(form: str, selected: list[str]) -> list[str]:
     return {"select": selected, "ask": [], "graph": ["subject", "predicate", "object"]}[form]
 
 
-def explain(text: str) -> Plan:
+def explain(text: str, vacant: frozenset[str] = frozenset()) -> Plan:
     """How a query would run. Raises UsageError for one that would not."""
-    found = _prepare(text.removeprefix("\ufeff"), None)[1]
+    found = _prepare(text.removeprefix("\ufeff"), None, vacant)[1]
     return Plan("oxigraph", None, found) if isinstance(found, str) else Plan("sql", found.sql, None)
 
 
-def run(db: duckdb.DuckDBPyConnection, text: str, *, scope: str | None = None, timeout: float | None = None) -> Result:
+def run(
+    db: duckdb.DuckDBPyConnection,
+    text: str,
+    *,
+    scope: str | None = None,
+    timeout: float | None = None,
+    vacant: frozenset[str] = frozenset(),
+) -> Result:
     """Check a query and give its result, which runs it when read.
 
     `scope` names a table with a column `register`: the graph then holds those registers and what is about no one.
-    After `timeout` seconds the query is stopped with QueryTimeoutError.
+    After `timeout` seconds the query is stopped with QueryTimeoutError. `vacant` is from `vacant_relations`.
     """
     if timeout is not None and not timeout > 0:
         raise UsageError(f"The time limit is {timeout:g}. Give a number of seconds above 0, or none.")
     text = text.removeprefix("\ufeff")
-    query, found = _prepare(text, scope)
+    query, found = _prepare(text, scope, vacant)
     if query is None or isinstance(found, str):
         return run_on_oxigraph(db, text, scope=scope, timeout=timeout)
 

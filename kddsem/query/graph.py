@@ -21,6 +21,14 @@ def rows_of(relation: Relation, scope: str | None) -> str:
     return f"(SELECT * FROM {relation.sql} WHERE register IN (SELECT register FROM {name(scope)}))"
 
 
+def vacant_relations(db: duckdb.DuckDBPyConnection) -> frozenset[str]:
+    """The kinds of node, and of link between nodes, of which the store has none. Queries need not look for them."""
+    links = (column.relation for column in COLUMNS if column.constant or column.term.space)
+    relations = list({relation.sql: None for relation in links if relation.personal})
+    found = db.execute(" UNION ALL ".join(f"(SELECT {at} FROM {sql} LIMIT 1)" for at, sql in enumerate(relations)))
+    return frozenset(relations) - {relations[at] for (at,) in found.fetchall()}
+
+
 def by_relation(columns: Iterable[Column]) -> dict[Relation, list[Column]]:
     found: dict[Relation, list[Column]] = {}
     for column in columns:

@@ -87,13 +87,19 @@ def _named(secret: bytes) -> str:
 _LINKS = """
     INSERT INTO origin SELECT assertion, register, id, space, file, line FROM node;
     CREATE OR REPLACE TEMP TABLE joined AS
-        SELECT c.register, p.id AS parent, p.space AS parent_space, c.id AS child, c.space AS child_space,
-            bool_or(a.direct) AS direct
-        FROM above a JOIN node c ON c.assertion = a.child JOIN node p ON p.assertion = a.parent
-        WHERE p.space IN ('measurement', 'condition') AND c.space <> 'non-fact' AND c.id <> p.id
-            AND c.register = p.register
-        GROUP BY ALL;
-    INSERT INTO link FROM joined"""
+        SELECT c.register, p.id AS parent, p.space AS parent_space, c.id AS child, c.space AS child_space, a.direct
+        FROM above a JOIN node c ON c.assertion = a.child
+        JOIN (FROM node WHERE space IN ('measurement', 'condition')) p ON p.assertion = a.parent
+        WHERE c.space <> 'non-fact' AND c.id <> p.id AND c.register = p.register;
+    CREATE OR REPLACE TEMP TABLE held AS
+        SELECT child, count(*) AS links,
+            min(CASE WHEN direct AND parent_space = 'measurement' AND child_space = 'datum' THEN parent END) AS first,
+            bool_or(direct) AS has_parent
+        FROM joined GROUP BY child;
+    INSERT INTO link
+        SELECT register, parent, parent_space, child, child_space, bool_or(direct)
+        FROM joined JOIN (FROM held WHERE links > 1 OR first IS NULL) USING (child)
+        WHERE parent IS DISTINCT FROM first GROUP BY ALL"""
 
 
 def _in_unit(number: str, by: str) -> str:
@@ -105,7 +111,7 @@ def _in_unit(number: str, by: str) -> str:
 
 _HARMONISED = f"""
     SELECT n.id, n.assertion, n.space, f.* EXCLUDE (id),
-        n.id NOT IN (SELECT child FROM joined WHERE direct) AS top,
+        h.has_parent IS NOT TRUE AS top, h.first AS measurement,
         CASE WHEN f.comparator IS NULL THEN f.number END AS source_value,
         CASE WHEN f.comparator IS NULL THEN {_in_unit("f.number", "u")} END AS value,
         CASE WHEN f.comparator IS NOT NULL THEN {_in_unit("f.number", "u")} END AS bound,
@@ -117,7 +123,7 @@ _HARMONISED = f"""
             AS high,
         CASE WHEN f.answers IS NULL THEN f.answer_label END AS plain_answer,
         false AS flagged
-    FROM fact f JOIN named n ON n.assertion = f.id
+    FROM fact f JOIN named n ON n.assertion = f.id LEFT JOIN held h ON h.child = n.id
     LEFT JOIN conversion u ON u.code IS NOT DISTINCT FROM f.code AND u.written IS NOT DISTINCT FROM f.source_unit
     LEFT JOIN conversion r ON r.code IS NOT DISTINCT FROM f.code
         AND r.written IS NOT DISTINCT FROM coalesce(f.range_unit, f.source_unit)"""

@@ -29,8 +29,8 @@ _CONFIG: dict[str, Any] = {
 }
 
 
-def setting(db: Connection, name: str) -> str | None:
-    return dict(db.execute("SELECT name, value FROM setting").fetchall()).get(name)
+def settings(db: Connection) -> dict[str, str]:
+    return dict(db.execute("SELECT name, value FROM setting").fetchall())
 
 
 def set_setting(db: Connection, name: str, value: str) -> None:
@@ -40,7 +40,7 @@ def set_setting(db: Connection, name: str, value: str) -> None:
 
 def secret_of(db: Connection) -> bytes:
     """The store's key, from which its IRIs and the digests of names are made."""
-    return bytes.fromhex(setting(db, "secret") or "")
+    return bytes.fromhex(settings(db)["secret"])
 
 
 class Database:
@@ -65,6 +65,13 @@ class Database:
         self.require()
         with self._explaining(), Readers.of(self._file).cursor(lambda: self._connect(read_only=True)) as db:
             yield db
+
+    def settings(self, db: Connection) -> dict[str, str]:
+        """The settings, given a connection from `reading`. They cannot change while the database is held."""
+        readers = Readers.of(self._file)
+        if readers.settings is None:
+            readers.settings = settings(db)
+        return readers.settings
 
     def close(self) -> None:
         """Let go of the database now, and not only when a writer asks."""
@@ -121,7 +128,7 @@ class Database:
 
     def _connect(self, *, read_only: bool) -> Connection:
         db = self._wait_for(read_only)
-        if int(found := setting(db, "format") or 0) > schema.FORMAT:
+        if int(found := settings(db)["format"]) > schema.FORMAT:
             db.close()
             raise StoreError(f"{self.folder}: a newer kddsem wrote this store (format {found}). Upgrade kddsem.")
         db.execute("SET enable_progress_bar = false")

@@ -5,7 +5,6 @@ from functools import lru_cache
 from pathlib import Path
 
 from kddsem.model.knowledge import Knowledge, digest
-from kddsem.store.database import Connection
 
 _PACKAGE = Path(__file__).parents[1]
 
@@ -28,6 +27,5 @@ def _digests(knowledge: Knowledge, _stamps: object) -> dict[str, str]:
     }
 
 
-def outdated(db: Connection, current: dict[str, str]) -> set[str]:
-    stored = dict(db.execute("SELECT name, value FROM setting").fetchall())
+def outdated(stored: dict[str, str], current: dict[str, str]) -> set[str]:
     return {name for name, value in current.items() if stored.get(name) != value}

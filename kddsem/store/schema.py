@@ -43,9 +43,9 @@ SOURCE_TABLES = {
 
 _NODE = f"""id BIGINT, register BIGINT, assertion BIGINT, top BOOLEAN, class VARCHAR, code VARCHAR, codings VARCHAR,
     label VARCHAR, {_TIME}, status VARCHAR"""
-_LEAF = f"""id BIGINT, register BIGINT, assertion BIGINT, top BOOLEAN, code VARCHAR, {_STATED}, source_value DOUBLE,
-    value DOUBLE, bound DOUBLE, unit VARCHAR, unit_problem VARCHAR, low DOUBLE, high DOUBLE, plain_answer VARCHAR,
-    flagged BOOLEAN"""
+_LEAF = f"""id BIGINT, register BIGINT, assertion BIGINT, top BOOLEAN, measurement BIGINT, code VARCHAR, {_STATED},
+    source_value DOUBLE, value DOUBLE, bound DOUBLE, unit VARCHAR, unit_problem VARCHAR, low DOUBLE, high DOUBLE,
+    plain_answer VARCHAR, flagged BOOLEAN"""
 
 #: Derived tables whose rows each belong to one register, and are rebuilt together with it.
 REGISTER_TABLES = {
@@ -57,7 +57,7 @@ REGISTER_TABLES = {
     "condition": _NODE,
     "datum": _LEAF,
     "non_fact": _LEAF,
-    # A node and each node above it; `direct` marks its parents.
+    # A node and each node above it; `direct` marks its parents. A datum's first measurement is in its own row instead.
     "link": "register BIGINT, parent BIGINT, parent_space VARCHAR, child BIGINT, child_space VARCHAR, direct BOOLEAN",
     # The assertion or person `id` is one of the sources of the node `subject`.
     "origin": "id BIGINT, register BIGINT, subject BIGINT, space VARCHAR, file BIGINT, line INTEGER",

@@ -51,6 +51,8 @@ class Readers:
         self._connection: DuckDBPyConnection | None = None
         self._stamp: tuple[int, int] | None = None
         self._users, self._last_used = 0, 0.0
+        #: What was read from the database since it was last opened.
+        self.settings: dict[str, str] | None = None
 
     @staticmethod
     def of(file: Path) -> "Readers":
@@ -67,7 +69,7 @@ class Readers:
             if self._stamp != self._current_stamp():  # the file was replaced, as by restoring a backup
                 self.release()
             if self._connection is None:
-                self._connection, self._stamp = connect(), self._current_stamp()
+                self._connection, self._stamp, self.settings = connect(), self._current_stamp(), None
                 threading.Thread(target=self._watch, args=(self._connection,), daemon=True).start()
             cursor = self._connection.cursor()
             self._users += 1

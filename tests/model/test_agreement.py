@@ -48,8 +48,9 @@ def test_tbox_xsd_shapes_and_columns_agree():
         if prop in declared(OWL.AnnotationProperty):
             continue
         assert (prop in declared(OWL.ObjectProperty)) == (kind in ("node", "iri")), prop
-        assert ((prop, RDF.type, OWL.FunctionalProperty) in tbox) == column.relation.keyed, prop
-        assert ((shape, SH.maxCount, None) in shapes) == column.relation.keyed, prop
+        single = all(other.relation.keyed for other in own if other.property == column.property)
+        assert ((prop, RDF.type, OWL.FunctionalProperty) in tbox) == single, prop
+        assert ((shape, SH.maxCount, None) in shapes) == single, prop
         if kind not in ("node", "iri", "partialDate"):
             assert shapes.value(shape, SH.datatype) == XSD[kind], prop
             assert tbox.value(prop, RDFS.range) == (None if kind.startswith("date") else XSD[kind]), prop

@@ -58,8 +58,10 @@ def _person(rng, register, add):
     parents = [[]]
     for at, space in enumerate(["measurement", "measurement", "condition"] + ["datum"] * 6):
         number, above = register * 10 + (at if space == "datum" else at + 3), rng.choice(parents)
-        add(space, **(_leaf if space == "datum" else _node)(rng, number, register, not above))
-        for parent in above:
+        row = (_leaf if space == "datum" else _node)(rng, number, register, not above)
+        held = space == "datum" and above and above[-1][0] == "measurement" and number % 3 > 0
+        add(space, **row, **({"measurement": above[-1][1]} if held else {}))
+        for parent in above[:-1] if held else above:
             ends = {"parent": parent[1], "parent_space": parent[0], "child": number, "child_space": space}
             add("link", register=register, direct=parent == above[-1], **ends)
         add("origin", id=register * 10 + at, register=register, subject=number, space=space, file=1, line=at + 1)

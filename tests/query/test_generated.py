@@ -9,7 +9,7 @@ from query.generator import Generator
 
 from kddsem.model.errors import UsageError
 from kddsem.query import explain, run
-from kddsem.query.engine import run_on_oxigraph
+from kddsem.query.engine import run
 
 SEEDS = int(os.environ.get("KDDSEM_QUERY_SEEDS", "240"))
 
@@ -30,7 +30,7 @@ def queries(name, count):
 def test_generated_queries_agree(db, graph, part):
     texts, on_sql, answered = queries(part, SEEDS // 4), 0, 0
     for text in texts:
-        result = run(db, text)
+        result = run(db, text, vacant=vacant_relations(db) if len(text) % 2 else frozenset())
         ours, theirs = oracle.both(result, graph, text)
         assert ours == theirs, text
         on_sql += result.route == "sql"

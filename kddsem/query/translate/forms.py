@@ -16,8 +16,8 @@ class Translation:
     values: list[Value]
 
 
-def translate(query: tree.Query, scope: str | None) -> Translation:
-    context = Context(scope)
+def translate(query: tree.Query, scope: str | None, vacant: frozenset[str] = frozenset()) -> Translation:
+    context = Context(scope, vacant)
     shape, sql, _ = patterns.select(context, query.select)
     if query.form == "select":
         return Translation(context.statement(sql), [shape.values[variable.name] for variable in query.select.variables])

@@ -54,14 +54,16 @@ def _admits(column: Column, term: Var | Const) -> bool:
     return term.text in column.choices if column.choices else not (column.never and term.text.startswith(column.never))
 
 
-def narrow(triples: Sequence[Triple], known: Known) -> tuple[Known, list[list[Column]]]:
+def narrow(triples: Sequence[Triple], known: Known, vacant: frozenset[str]) -> tuple[Known, list[list[Column]]]:
     """What is known once the plain patterns must all match, and the columns that are left for each."""
     kinds = dict(known)
     for triple in triples:
         for term in (triple.subject, triple.object):
             if isinstance(term, Const):
                 kinds[term] = frozenset(constant(term).kinds)
-    found = [[c for c in columns_of(triple.predicate) if _admits(c, triple.object)] for triple in triples]
+    found = [
+        [c for c in columns_of(t.predicate) if _admits(c, t.object) and c.relation.sql not in vacant] for t in triples
+    ]
     while True:
         before = dict(kinds)
         for triple, columns in zip(triples, found, strict=True):

@@ -20,7 +20,7 @@ def add_block(table: Table, triples: Sequence[Triple], known: Known) -> None:
     """A repeat starts from the solutions so far, so patterns that only it connects to them must come after it."""
     plain = [triple for triple in triples if is_plain(triple)]
     paths = [triple for triple in triples if not is_plain(triple)]
-    known = narrow(plain, known)[0]
+    known = narrow(plain, known, table.context.vacant)[0]
     waiting = tree.clusters(plain, {Var(name) for name in tree.mentioned(tuple(plain))}) if paths else [plain]
 
     def add(cluster: list[Triple]) -> None:

@@ -43,7 +43,7 @@ def _extend(table: Table, bind: tree.Bind) -> None:
 
 def _group(context: Context, group: Group, known: Known) -> Table:
     required = [triple for element in group.elements if isinstance(element, Triples) for triple in element.triples]
-    known = narrow([triple for triple in required if is_plain(triple)], known)[0]
+    known = narrow([triple for triple in required if is_plain(triple)], known, context.vacant)[0]
     table = Table(context)
     for element in group.elements:
         match element:

@@ -15,8 +15,8 @@ from kddsem.query.values import UNBOUND, Value, either, same_term, sql_type, val
 class Context:
     """What the parts of one statement share."""
 
-    def __init__(self, scope: str | None) -> None:
-        self.scope = scope
+    def __init__(self, scope: str | None, vacant: frozenset[str]) -> None:
+        self.scope, self.vacant = scope, vacant
         self._numbers = itertools.count(1)
         self._common: list[str] = []
 

@@ -26,7 +26,8 @@ def match(table: Table, term: Var | Const, value: Value) -> None:
 
 def add_triples(table: Table, triples: Sequence[Triple], known: Known) -> None:
     own = certain_kinds(table)
-    known, found = narrow(triples, {**known, **{term: known.get(term, kinds) & kinds for term, kinds in own.items()}})
+    known = {**known, **{term: known.get(term, kinds) & kinds for term, kinds in own.items()}}
+    known, found = narrow(triples, known, table.context.vacant)
     if not all(found):
         table.require(FALSE)
         return
@@ -95,6 +96,11 @@ def _from_relation(table: Table, triple: Triple, columns: list[Column]) -> None:
     if len(columns) > 1:
         predicate, value = _unpivot(table, _scan(table, triple.subject, column.relation), columns)
         match(table, wanted, value)
+    elif column.mirror:
+        scan = _scan(table, wanted, column.mirror[0])
+        table.require(scan.column(column.mirror[1]))
+        match(table, triple.subject, from_column(column.relation.subject, scan.column(column.mirror[2])))
+        _share_register(table, triple.subject, column.relation.subject, scan)
     elif column.shortcut and isinstance(wanted, Const):
         scan = _scan(table, triple.subject, column.shortcut[0])
         condition = column.shortcut[1].format(quote(wanted.text))

@@ -6,7 +6,7 @@ from pathlib import Path
 from lxml import etree
 
 from kddsem.model.errors import InputError
-from kddsem.readers import batch, table
+from kddsem.readers import batch, json, table
 from kddsem.readers.batch import WHOLE, Batch, Part
 from kddsem.readers.json import read_json, split_json
 from kddsem.readers.syntax import traits_of
@@ -54,4 +54,4 @@ def opening(path: Path, syntax: str) -> etree._Element | None:
         return opening_of(path)
     if syntax in ("Text", "Xlsx"):
         return table.opening_of(path, syntax) if "Table" in traits_of(path) else None
-    return read_batch(path, syntax, split(path, syntax)[0]).root if syntax in _READERS else None
+    return json.opening_of(path) if syntax == "Json" else None

@@ -23,6 +23,8 @@ class Part(NamedTuple):
 
 
 WHOLE = Part()
+#: Numbers of values, by their element's path and their attribute's name. An element's text has no name.
+Counts = dict[tuple[str, str | None], int]
 
 
 @dataclass
@@ -34,10 +36,17 @@ class Batch:
     offset: int = 0
     #: How many of the first elements only repeat what an earlier part of the file held.
     repeated: int = 0
+    #: Its values, less the repeated ones, if the reader counted them as it wrote them.
+    counts: Counts | None = None
+
+    @cached_property
+    def elements(self) -> list[etree._Element]:
+        """Every element, in document order."""
+        return list(self.root.iter(etree.Element))
 
     @cached_property
     def _line_of(self) -> dict[etree._Element, int]:
-        return dict(zip(self.root.iter(etree.Element), self.lines or (), strict=False))
+        return dict(zip(self.elements, self.lines or (), strict=False))
 
     def line(self, element: etree._Element) -> int:
         own: int = self._line_of.get(element, 0) if self.lines else element.sourceline or 0  # type: ignore[assignment]

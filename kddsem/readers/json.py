@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from lxml import etree
 
 from kddsem.model.errors import InputError
 from kddsem.readers import batch
@@ -17,13 +19,29 @@ from kddsem.readers.parts import cut, read_part
 _SPACE = re.compile(r"[\s\ufeff]*")
 _LINE_START = re.compile(rb"(?<=\n)\{")
 _EXPORT_AGAIN = "The file is damaged or cut short: mend that line, or export it again."
+_OPENING_VALUES, _OPENING_ITEMS = 100, 12
+_Builder = Callable[[list[tuple[Any, Any]]], dict[Any, Any]]
 
 
 def read_json(path: Path, part: Part = WHOLE) -> Batch:
-    data = read_part(path, part)
+    return _read(read_part(path, part), part, lambda text: _values(text, _with_lines(text, part.lines)))
+
+
+def opening_of(path: Path) -> etree._Element:
+    """The root of a file, with the first of its values and the first items of each array. It knows no lines."""
+    part = next(cut(path, _LINE_START)) if path.stat().st_size > batch.PART_BYTES and _is_ndjson(path) else WHOLE
+    return _read(read_part(path, part), part, lambda text: map(_pruned, islice(_values(text), _OPENING_VALUES))).root
+
+
+def _pruned(value: Any) -> Any:
+    if type(value) is dict:
+        return {key: item if type(item) is str else _pruned(item) for key, item in value.items()} | {LINE: 0}
+    return list(map(_pruned, value[:_OPENING_ITEMS])) if type(value) is list else value
+
+
+def _read(data: bytes, part: Part, decode: Callable[[str], Iterator[Any]]) -> Batch:
     try:
-        text = data.decode(json.detect_encoding(data))
-        return to_batch(list(_values(text, part.lines)), part.lines + 1)
+        return to_batch(list(decode(data.decode(json.detect_encoding(data)))), part.lines + 1)
     except UnicodeDecodeError as error:
         line = part.lines + data.count(b"\n", 0, error.start) + 1
         raise InputError("the text is not UTF-8, as JSON must be", "Save the file as UTF-8.", line) from None
@@ -34,8 +52,8 @@ def read_json(path: Path, part: Part = WHOLE) -> Batch:
         raise InputError("the JSON nests deeper than any export does", "Check what wrote the file.") from None
 
 
-def _values(text: str, lines_before: int) -> Iterator[Any]:
-    """Each value of the text in turn. Numbers stay strings, and each object holds its line under `LINE`."""
+def _with_lines(text: str, lines_before: int) -> _Builder:
+    """Builds the objects of the text, each with its line under `LINE`."""
     lines = iter(_object_lines(text, lines_before))
 
     def build(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
@@ -45,6 +63,11 @@ def _values(text: str, lines_before: int) -> Iterator[Any]:
         built[LINE] = line
         return built
 
+    return build
+
+
+def _values(text: str, build: _Builder | None = None) -> Iterator[Any]:
+    """Each value of the text in turn. Numbers stay strings."""
     decoder = json.JSONDecoder(
         object_pairs_hook=build, parse_float=str, parse_int=str, parse_constant=str, strict=False
     )
@@ -70,10 +93,16 @@ def _object_lines(text: str, lines_before: int) -> list[int]:
 
 def split_json(path: Path) -> list[Part]:
     """Cut NDJSON between its lines. Any other JSON is one part."""
+    return list(cut(path, _LINE_START)) if _is_ndjson(path) else [WHOLE]
+
+
+def _is_ndjson(path: Path) -> bool:
     with path.open("rb") as file:
         first = file.readline(batch.PART_BYTES * 64)
+        if not file.read(1024).strip():
+            return False
     try:
         json.loads(first)
     except (ValueError, RecursionError):
-        return [WHOLE]
-    return cut(path, _LINE_START)
+        return False
+    return True

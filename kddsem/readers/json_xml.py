@@ -13,6 +13,7 @@ from kddsem.readers.batch import Batch
 LINE = 0
 
 _SPECIAL = re.compile('[<>&"\x00-\x1f\ud800-\udfff\ufffe\uffff]')
+_is_special = _SPECIAL.search
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 _NOT_IN_NAME = re.compile(r"^[^A-Za-z_À-ÖØ-öø-˿]|[^\w.\-À-ÖØ-öø-˿]", re.ASCII)
 
@@ -20,13 +21,26 @@ _NOT_IN_NAME = re.compile(r"^[^A-Za-z_À-ÖØ-öø-˿]|[^\w.\-À-ÖØ-öø-˿]",
 def _escape(value: Any) -> str:
     if not isinstance(value, str):
         return "true" if value else "false"
-    return _SPECIAL.sub(lambda found: _ENTITIES.get(found[0], "\ufffd"), value) if _SPECIAL.search(value) else value
+    return _SPECIAL.sub(lambda found: _ENTITIES.get(found[0], "\ufffd"), value) if _is_special(value) else value
 
 
 @lru_cache(maxsize=4096)
 def element_name(key: str) -> str:
     """The key as an XML name, with `_xHHHH_` for each character that a name cannot hold."""
     return _NOT_IN_NAME.sub(lambda found: f"_x{ord(found[0]):04X}_", key) or "_"
+
+
+@lru_cache(maxsize=4096)
+def _members(keys: tuple[str, ...]) -> list[tuple[str, str | None, str | None]]:
+    """For each member of a FHIR object: its element, the key of its value, and the key of its id and extensions."""
+    members: list[tuple[str, str | None, str | None]] = []
+    present = set(keys)
+    for key in keys:
+        if key[:1] != "_":
+            members.append((element_name(key), key, "_" + key if "_" + key in present else None))
+        elif key[1:] not in present:
+            members.append((element_name(key[1:]), None, key))
+    return members
 
 
 class _Writer:
@@ -62,34 +76,38 @@ class _Writer:
 
     def members(self, value: dict[Any, Any]) -> None:
         line = value.pop(LINE)
-        for key, member in value.items():
-            if key[:1] == "_":  # the id and extensions of a primitive
-                if key[1:] in value:
-                    continue
-                key, member, extra = key[1:], None, member
-            else:
-                extra = value.get("_" + key)
-            name = element_name(key)
-            if isinstance(member, list) or isinstance(extra, list):
-                for item, more in zip_longest(_items(member), _items(extra)):
+        for name, key, extra_key in _members(tuple(value)):
+            member = value.get(key)
+            if extra_key:
+                extra = value[extra_key]
+                listed = isinstance(member, list) or isinstance(extra, list)
+                for item, more in zip_longest(_items(member), _items(extra)) if listed else [(member, extra)]:
                     self.member(name, item, more, line)
-            elif extra is None and isinstance(member, str) and key != "div":
-                self.text.append(f'<{name} value="{_escape(member)}"/>')
+            elif type(member) is str and key != "div":
+                self.text.append(f'<{name} value="{_escape(member) if _is_special(member) else member}"/>')
                 self.lines.append(line)
+            elif type(member) is list:
+                for item in member:
+                    self.member(name, item, None, line)
             else:
-                self.member(name, member, extra, line)
+                self.member(name, member, None, line)
 
     def member(self, name: str, value: Any, extra: Any, line: int) -> None:
-        if isinstance(value, list) or name == "div":
+        if type(value) is list or name == "div":
             self.plain(name, value, line)
             return
-        body = value if isinstance(value, dict) else extra if isinstance(extra, dict) else {LINE: line}
-        attributes = "" if value is None or value is body else f' value="{_escape(value)}"'
-        is_resource = isinstance(body.get("resourceType"), str)
-        for key in () if is_resource else ("id", "url") if name in ("extension", "modifierExtension") else ("id",):
-            if isinstance(body.get(key), str):
-                attributes += f' {key}="{_escape(body.pop(key))}"'
-        self.open(name + attributes, body[LINE])
+        if type(value) is dict:
+            body, attributes = value, ""
+        else:
+            body = extra if isinstance(extra, dict) else {LINE: line}
+            attributes = "" if value is None else f' value="{_escape(value)}"'
+        is_resource = "resourceType" in body and _is_resource(body)
+        if ("id" in body or "url" in body) and not is_resource:
+            for key in ("id", "url") if name in ("extension", "modifierExtension") else ("id",):
+                if isinstance(body.get(key), str):
+                    attributes += f' {key}="{_escape(body.pop(key))}"'
+        self.text.append(f"<{name}{attributes}>")
+        self.lines.append(body[LINE])
         if is_resource:
             self.resource(body)
         else:

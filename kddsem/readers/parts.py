@@ -2,6 +2,7 @@
 
 import mmap
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from kddsem.model.errors import InputError
@@ -21,12 +22,17 @@ def read_part(path: Path, part: Part) -> bytes:
         return part.head + file.read(size) + part.tail
 
 
-def cut(path: Path, mark: re.Pattern[bytes], head: bytes = b"", tail: bytes = b"") -> list[Part]:
+def cut(path: Path, mark: re.Pattern[bytes], head: bytes = b"", tail: bytes = b"") -> Iterator[Part]:
     """Parts that each begin at a match of `mark`. The file's own start and end serve its first and last part."""
-    parts, start, lines = [], 0, 0
+    start, lines = 0, 0
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        while found := mark.search(data, start + batch.PART_BYTES):
-            parts.append(Part(start, found.start(), lines, head if start else b"", tail))
-            lines += file.read(found.start() - start).count(b"\n")
-            start = found.start()
-    return [*parts, Part(start, None, lines, head if start else b"")]
+        while end := _next(mark, data, start + batch.PART_BYTES):
+            yield Part(start, end, lines, head if start else b"", tail)
+            lines += file.read(end - start).count(b"\n")
+            start = end
+    yield Part(start, None, lines, head if start else b"")
+
+
+def _next(mark: re.Pattern[bytes], data: mmap.mmap, start: int) -> int | None:
+    found = mark.search(data, start)
+    return found.start() if found else None

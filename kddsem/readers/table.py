@@ -18,10 +18,11 @@ import gc
 import json
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from functools import partial
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -137,48 +138,66 @@ def _joined(cells: list[str]) -> str:
     return " ".join(filter(None, map(str.strip, cells)))
 
 
-def _cell(name: str, mark: str, text: str) -> str:
+def _cell(mark: str, text: str) -> str:
     mark, text = "" if text[-1:] == TYPED else mark, text.strip()
     if text[:1] == "=" and (forced := _FORCED_TEXT.fullmatch(text)):
         text = forced[1]
-    return f"<{name}>{_escape(plain(text, mark) if mark else text)}</{name}>" if text else ""
+    return plain(text, mark) if mark else text
+
+
+class _Table(Batch):
+    """`lines` has a line for each child of the root only, since cells have that of their row."""
+
+    @cached_property
+    def _line_of(self) -> dict[etree._Element, int]:
+        return dict(zip(self.root, self.lines or (), strict=True))
+
+    def line(self, element: etree._Element) -> int:
+        parent = element.getparent()
+        return 1 if parent is None else self._line_of.get(element) or self._line_of.get(parent, 0)
 
 
 class _Writer:
     def __init__(self) -> None:
-        self._text, self._lines = ["<table>"], [1]
+        self._text = ["<table>"]
+        self._lines: list[int] = []
+        self._counts: Counter[tuple[str, str | None]] = Counter()
         self._sheets: set[str | None] = set()
         self._repeated = 0
 
     def batch(self) -> Batch:
         root = etree.fromstring("".join([*self._text, "</table>"]), etree.XMLParser(huge_tree=True))
-        return Batch(root, self._lines, repeated=self._repeated)
+        return _Table(root, self._lines, repeated=self._repeated, counts=+self._counts)
 
     def add(self, layout: Layout, rows: list[Row]) -> None:
         if layout.sheet not in self._sheets:
             self._sheets.add(layout.sheet)
             self._columns(layout)
             if len(self._sheets) == 1 and rows and rows[0][0] > layout.header_end:
-                self._repeated = len(self._lines)
+                self._repeated = len(layout.names) + 2
+                self._counts.clear()
         for line, text in layout.notes:
             self._note(line, text)
         data = [row for row in rows if self._is_data(layout, *row)]
         width = len(layout.names)
         grid = [cells if len(cells) == width else (cells + [""] * width)[:width] for _, cells in data]
         columns = [self._column(layout, number, column, data) for number, column in enumerate(zip(*grid, strict=True))]
-        for (line, _), row in zip(data, map("".join, zip(*columns, strict=True)), strict=True):
-            self._text.append(f"<row>{row}</row>")
-            self._lines += [line] * (row.count("</") + 1)
+        self._text += map("".join, zip(["<row>"] * len(data), *columns, ["</row>"] * len(data), strict=True))
+        self._lines += [line for line, _ in data]
 
     def _columns(self, layout: Layout) -> None:
         self._text.append(f'<columns sheet="{_escape(layout.sheet)}">' if layout.sheet else "<columns>")
+        self._counts["/table/columns", "sheet"] += bool(layout.sheet)
         for name, label, unit in zip(layout.names, layout.labels, layout.units, strict=True):
+            self._counts[f"/table/columns/{name}", "label"] += 1
+            self._counts[f"/table/columns/{name}", "unit"] += bool(unit)
             self._text.append(f'<{name} label="{_escape(label)}"' + (f' unit="{_escape(unit)}"/>' if unit else "/>"))
         self._text.append("</columns>")
-        self._lines += [layout.header_line] * (len(layout.names) + 1)
+        self._lines.append(layout.header_line)
 
     def _note(self, line: int, text: str) -> None:
         self._text.append(f"<note>{_escape(text)}</note>")
+        self._counts["/table/note", None] += bool(text)
         self._lines.append(line)
 
     def _is_data(self, layout: Layout, line: int, cells: list[str]) -> bool:
@@ -195,11 +214,10 @@ class _Writer:
         layout.check_width(line, cells)
         return True
 
-    @staticmethod
-    def _column(layout: Layout, number: int, cells: tuple[str, ...], data: list[Row]) -> list[str]:
-        write = partial(_cell, layout.names[number], layout.marks[number])
+    def _column(self, layout: Layout, number: int, cells: tuple[str, ...], data: list[Row]) -> list[str]:
+        name, mark, times = layout.names[number], layout.marks[number], Counter(cells)
         try:
-            written = {cell: write(cell) for cell in dict.fromkeys(cells)}
+            texts = {cell: _cell(mark, cell) for cell in times}
         except Ambiguous as error:
             line = next(line for (line, _), cell in zip(data, cells, strict=True) if error.text in cell)
             raise InputError(
@@ -208,4 +226,6 @@ class _Writer:
                 "Save the table with one decimal mark and no thousands separator.",
                 line,
             ) from None
+        self._counts[f"/table/row/{name}", None] += sum(times[cell] for cell, text in texts.items() if text.strip())
+        written = {cell: text and f"<{name}>{_escape(text)}</{name}>" for cell, text in texts.items()}
         return list(map(written.__getitem__, cells))

@@ -103,7 +103,7 @@ def split_xml(path: Path, record: str) -> list[Part]:
     if not tags or [tag[1].rpartition(b":")[2] for tag in tags] != above:
         return [WHOLE]
     head = opening[: starts[0]] + b"".join(tag[0] for tag in tags)
-    return cut(path, mark, head, b"".join(b"</" + tag[1] + b">" for tag in reversed(tags)))
+    return list(cut(path, mark, head, b"".join(b"</" + tag[1] + b">" for tag in reversed(tags))))
 
 
 def opening_of(path: Path, elements: int = 300) -> etree._Element | None:

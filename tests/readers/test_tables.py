@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 from kddsem import InputError, readers
+from kddsem.mapping.census import Memo, Paths, census, step
 from kddsem.readers import batch
 from kddsem.readers.syntax import archive_kind
 
@@ -194,3 +195,15 @@ def test_a_number_in_a_workbook_is_never_in_doubt(tmp_path):
 )
 def test_a_readme_is_no_table(text, inbox):
     assert readers.traits_of(inbox("README", text)) == ("Text", "Prose")
+
+
+def test_the_counts_of_the_reader_are_those_of_a_census(inbox, monkeypatch):
+    monkeypatch.setattr(batch, "PART_BYTES", 1 << 16)
+    body = [[f"p{number}", "" if number % 3 else "5.4", '=" "' if number % 5 else "x y"] for number in range(9000)]
+    path = inbox(
+        "a.csv", saved([["Ward report"], ["id", "glucose", "remark"], ["", "mg/dl", ""], *body, ["Printed on"]])
+    )
+    batches = [*readers.read(path), readers.read_batch(path, "Text")]
+    assert len(batches) > 2
+    for each in batches:
+        assert each.counts == census(each, Paths(each, Memo(step)))

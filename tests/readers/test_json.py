@@ -1,0 +1,37 @@
+"""The opening of a JSON file shows the reasoner what the whole would."""
+
+import json
+
+import pytest
+
+from kddsem import InputError, readers
+from kddsem.model.structure import Vocabulary
+from kddsem.readers import batch
+from kddsem.reasoning.lift import outline
+
+OBSERVATIONS = [
+    {"resourceType": "Observation", "status": str(number), "_status": {"id": "s"}, "value": 1.50}
+    for number in range(500)
+]
+FILES = {
+    "bundle": json.dumps({"resourceType": "Bundle", "entry": [{"resource": each} for each in OBSERVATIONS]}),
+    "lines": "\n".join(map(json.dumps, OBSERVATIONS)),
+    "plain": json.dumps([{"status": [[number, None], True]} for number in range(500)], indent=1),
+}
+
+
+@pytest.mark.parametrize("text", FILES.values(), ids=FILES)
+def test_the_opening_has_the_outline_of_the_whole(inbox, monkeypatch, text):
+    monkeypatch.setattr(batch, "PART_BYTES", 1 << 14)
+    path = inbox("a.json", text)
+    whole, opening = readers.read_batch(path, "Json").root, readers.opening(path, "Json")
+    names = {each.tag.rpartition("}")[2] for each in whole.iter()}
+    vocabulary = Vocabulary(frozenset({*names, "@value"}), frozenset(map(str, range(500))))
+    assert outline(opening, vocabulary) == outline(whole, vocabulary)
+    assert len(list(opening.iter())) < len(list(whole.iter()))
+
+
+def test_the_opening_of_a_damaged_file_is_refused_with_its_line(inbox):
+    with pytest.raises(InputError, match="not well-formed JSON") as refused:
+        readers.opening(inbox("a.json", '{"a": 1,\n"b": }'), "Json")
+    assert refused.value.line == 2

@@ -34,7 +34,8 @@ _ZONE = r"\s*(?P<zone>z|utc|gmt|cest|cet|mesz|mez|[ecmp][sd]t|(?:utc|gmt)?[+-]\d
 _ZONES = {"cet": 1, "mez": 1, "cest": 2, "mesz": 2, "est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6}
 _ZONES |= {"pst": -8, "pdt": -7, "z": 0, "utc": 0, "gmt": 0}
 _CLOCK = re.compile(
-    r"(?P<hour>\d\d?)(?:(?: ?[:hu] ?|\.)(?P<minute>\d\d)(?:[:.m](?P<second>\d\d)(?P<fraction>[.,]\d+)?)?|h|(?= ?[ap]\.?m))"
+    r"(?P<hour>\d\d?)(?:(?: ?[:hu] ?|\.)(?P<minute>\d\d)"
+    r"(?:[:.m](?P<second>\d\d)(?P<fraction>[.,]\d+)?)?|h|(?= ?[ap]\.?m))"
     r"\s*(?:(?P<half>[ap])\.? ?m\.?|uhr|uur|hrs?|h|min)?" + _ZONE
 )
 _COMPACT_CLOCK = re.compile(r"(?P<hour>\d\d?)(?P<minute>\d\d)(?P<second>\d\d)??(?P<fraction>\.\d+)?" + _ZONE)

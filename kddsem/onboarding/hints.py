@@ -25,7 +25,10 @@ def _unaccented(text: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def words(name: str) -> tuple[str, ...]:
-    return tuple(word.lower() for word in _WORD.findall(_unaccented(re.sub("(?<=[nN])[°º]|#", "o ", name[:200].replace("#", " n#")))))
+    return tuple(
+        word.lower()
+        for word in _WORD.findall(_unaccented(re.sub("(?<=[nN])[°º]|#", "o ", name[:200].replace("#", " n#"))))
+    )
 
 
 def _pattern(entries: Iterable[str]) -> re.Pattern[str]:
@@ -56,7 +59,7 @@ def variable_names() -> dict[str, tuple[str, bool]]:
     from kddsem.mapping.domain.spec import concept_names
 
     text = (shipped("ontology") / "concepts.ttl").read_text(encoding="utf-8")
-    found = {}
+    found: dict[str, tuple[str, bool]] = {}
     for block in text.split("\n\n"):
         concept, label = re.match(r"concept:(\w+)", block), re.search(r'rdfs:label "([^"(]*)', block)
         if concept and label and "conceptUnit" in block:

@@ -55,7 +55,8 @@ class _Lifter:
             for child in element.iterchildren(etree.Element):
                 children[name_of(child)].append((number, child))
         names = [name for name in children if name not in selected and name not in taken]
-        if names and self.format != "table" and steps.are_data(names):
+        are_data = steps.are_data(names) or steps.are_people([children[name] for name in names])
+        if names and self.format != "table" and are_data:
             self.keyed(
                 node, sorted((each for name in names for each in children[name]), key=lambda each: each[0]), taken
             )

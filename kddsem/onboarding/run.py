@@ -127,7 +127,7 @@ def onboard(given: list[Path], out: Path, xsd: Path | None) -> Onboarding:
         concepts=applied | {code: entry["concept"] for code, entry in plan.codes.items() if "concept" in entry},
         suggested=plan.suggested,
         doubts=_decisions(lines, [choice for choice in seen if choice.doubtful]),
-        left_out=_decisions(lines, [choice for choice in seen if choice.role in (*UNREAD, *PERSONAL)]),
+        left_out=_decisions(lines, [choice for choice in seen if choice.role in (*UNREAD, *PERSONAL, "key")]),
         notes=[
             *notes,
             *(f"{reason} It affects {count} of the samples' values." for reason, count in found.rejected.items()),

@@ -24,7 +24,12 @@ def _documentation(element: Any) -> str:
     notes = [] if element is None else element.findall(f"{_XS}annotation/*")
     texts = [text for note in notes for text in note.itertext()]
     marked = [] if element is None else [element, *(each for note in notes for each in note.iter())]
-    units = [text for each in marked for name, text in each.items() if "unit" in f"{each.tag.rpartition('}')[2]} {name}".lower()]
+    units = [
+        text
+        for each in marked
+        for name, text in each.items()
+        if "unit" in f"{each.tag.rpartition('}')[2]} {name}".lower()
+    ]
     return " ".join(" ".join([*texts, *(f"[{unit}]" for unit in units)]).split())
 
 
@@ -80,7 +85,8 @@ class _Reader:
     def members(self, element: Any) -> dict[str, tuple[Any, bool]]:
         """The attributes and children that an element may have, and whether each may repeat."""
         if element.type not in self._members:
-            self._members[element.type] = found = {}
+            found: dict[str, tuple[Any, bool]] = {}
+            self._members[element.type] = found
             named = not (element.type.name or "").startswith(_XS)
             for kind in (element.type, *self.derived[element.type]) if named and element.type.is_complex() else ():
                 found |= {

@@ -1,6 +1,7 @@
 """Gathers an XSD and all that it includes into one flat set of files, without reaching the network."""
 
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from lxml import etree
@@ -9,12 +10,13 @@ from kddsem.model.errors import UsageError
 from kddsem.readers.xml import SAFE
 
 _XS = "{http://www.w3.org/2001/XMLSchema}"
+_KEEPING_COMMENTS: dict[str, Any] = SAFE | {"remove_comments": False}  # they may hold its licence
 MAIN = "schema.xsd"
 
 
 def _parse(path: Path) -> etree._Element:
     try:
-        root = etree.fromstring(path.read_bytes(), etree.XMLParser(**(SAFE | {"remove_comments": False})))
+        root = etree.fromstring(path.read_bytes(), etree.XMLParser(**_KEEPING_COMMENTS))
     except OSError as error:
         raise UsageError(f"{path}: cannot be read: {error.strerror}. Check the path of the schema.") from None
     except etree.XMLSyntaxError as error:

@@ -26,7 +26,7 @@ def _is_sure(node: Node, openings: list[set[tuple[str, ...]]]) -> bool:
     names = tuple(step.name for step in node.path if step.name[0] != "@")
     for each in node.lineage[:-2]:
         same = [sibling for sibling in each.up.children if sibling.step.name == each.step.name]
-        if len(set(each.owners)) < len(each.up.owners) and not each.step.deep or same.index(each) >= _ALIKE:
+        if (len(set(each.owners)) < len(each.up.owners) and not each.step.deep) or same.index(each) >= _ALIKE:
             return False
         if each.step.name in ("*", NAME) or (each.declared and each.declared.optional and not each.children):
             return False
@@ -40,6 +40,7 @@ def _spread(found: list[Steps]) -> list[Steps]:
 def signs(plan: Plan, samples: list[Sample]) -> list[tuple[Steps, list[Steps]]]:
     """For each kind of file, a path and those under it."""
     kinds = []
+    found: list[Steps]
     for root in plan.top.children:
         if plan.format == "table":
             found = [(Step("table"), Step("columns"), cell.step) for cell in root.children[0].children]
@@ -50,7 +51,8 @@ def signs(plan: Plan, samples: list[Sample]) -> list[tuple[Steps, list[Steps]]]:
             found = [(Step(root.step.name), *(step._replace(deep=False) for step in node.path[1:])) for node in ends]
             found = list(
                 dict.fromkeys(
-                    tuple(s._replace(tests=tuple(t for t in s.tests if not t.position and not t.absent)) for s in path) for path in found
+                    tuple(s._replace(tests=tuple(t for t in s.tests if not t.position and not t.absent)) for s in path)
+                    for path in found
                 )
             )
         found = _spread(found)

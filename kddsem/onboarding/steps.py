@@ -59,6 +59,13 @@ def are_data(names: list[str]) -> bool:
     )
 
 
+def are_people(groups: list[list[tuple[int, Element]]]) -> bool:
+    """Whether some siblings of different names each occur once and describe a person, so that the names are theirs."""
+    return len(groups) > 3 and all(
+        len(group) == 1 and any(hints.says(name, "birth", "sex") for name in leaves(group[0][1])) for group in groups
+    )
+
+
 def _is_date(text: str) -> bool:
     return len(text) >= 8 and any(dates.iso(text, order) for order in ("year first", "day first", "month first"))
 
@@ -100,7 +107,8 @@ def selector(group: list[tuple[int, Element]]) -> str | None:
         is_name = hints.says(key, "name", "code", "kind", "variable", "value", "table") or len(rows[0]) <= 2
         if is_name and once_each and is_table:
             return key
-        if is_name and once_each and len(others) <= 3:
+        recurs = len(kinds) <= 0.7 * len(group) or any(hints.says(name, "record number", "patient") for name in kinds)
+        if is_name and once_each and recurs and len(others) <= 3:
             for by_name in others.values():
                 about = [_is_about_record(name, values) for name, values in by_name.items()]
                 if any(about) and not all(_is_date(values[0]) for values in by_name.values()):

@@ -20,7 +20,7 @@ _HEAD = """\
 def _scalar(text: str, *, flow: bool = True) -> str:
     text = "".join(c if c.isprintable() else " " for c in text)
     plain = r"[\w/°%µ(][\w ./()%°µ^+*-]*" if flow else r"[\w/.][\w./()@*\[\]='?-]*"
-    is_plain = re.fullmatch(plain, text) and text[0] != "%" and text[-1] != " " or re.fullmatch(r"-\d[\d.]*", text)
+    is_plain = (re.fullmatch(plain, text) and text[0] != "%" and text[-1] != " ") or re.fullmatch(r"-\d[\d.]*", text)
     return text if is_plain else json.dumps(text, ensure_ascii=False)
 
 
@@ -76,7 +76,7 @@ def write(
     named |= {choice.node.target for choice in plan.having("reference") if choice.node.target}
     for node in plan.top.walk():
         choice = plan.choices.get(node)
-        if choice and (node.owners or not node.declared or choice.role not in UNREAD or node in named):
+        if choice and (node.owners or not node.declared or choice.role not in (*UNREAD, "key") or node in named):
             by_record[plan.record_of(node)].append(choice)
     places = {}
     lines += ["", "records:"]

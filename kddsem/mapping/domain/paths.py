@@ -47,7 +47,9 @@ class Step(NamedTuple):
     @property
     def title(self) -> str:
         """What the step is called: by the value that selects it, or else by its name."""
-        return next((test.value for test in self.tests if test.value and not test.absent), None) or local(self.name).lstrip("@")
+        return next((test.value for test in self.tests if test.value and not test.absent), None) or local(
+            self.name
+        ).lstrip("@")
 
 
 Steps = tuple[Step, ...]
@@ -75,7 +77,12 @@ def parse(text: str) -> Steps:
         if not found or (steps and (steps[-1].name == NAME or steps[-1].name[0] == "@")):
             raise ValueError(text)
         tests = tuple(
-            Test(test[3] or "", test[4] if test[5] is None else test[5], bool(test[2]), SAME if test[1] == "same" else int(test[1] or 0))
+            Test(
+                test[3] or "",
+                test[4] if test[5] is None else test[5],
+                bool(test[2]),
+                SAME if test[1] == "same" else int(test[1] or 0),
+            )
             for test in _TEST.finditer(found[3])
         )
         for name in (found[2], *(name for test in tests if test.path for name in test.path.split("/"))):
@@ -129,7 +136,7 @@ class XPaths:
         return "".join("/" * (1 + step.deep) + self._step(step) for step in steps)
 
     def between(self, start: Steps, goal: Steps, *, every: bool = False) -> str:
-        """The way from one path to another. A field of a recursive element is that of the nearest, or of `every` one."""
+        """The way from one path to another. A field of a recursive element is the nearest one's, or `every` one's."""
         shared = next((n for n, (a, b) in enumerate(zip(start, goal, strict=False)) if a != b), None)
         shared = min(len(start), len(goal)) if shared is None else shared
         down = ["descendant::" * step.deep + self._step(step) for step in goal[shared:] if step.name != NAME]

@@ -121,7 +121,9 @@ def state(top: Node) -> None:
                 part.note(DatePart=True)
     if not any(node.has("Dates") and not node.has("word:birth", "word:paperwork") for node in fields):
         for node in fields:
-            if node.has("Numbers") and not node.has("HasUnit", "word:id", "word:patient", "word:address", "word:quantity"):
+            if node.has("Numbers") and not node.has(
+                "HasUnit", "word:id", "word:patient", "word:address", "word:quantity"
+            ):
                 node.note(MaybeDays=True)
                 if possible(node):
                     _make_date(node)

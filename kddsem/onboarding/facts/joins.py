@@ -33,6 +33,11 @@ def _evidence(reference: Node, key: Node) -> float:
     to_row_id = bool(stem) and not _stem(key) and reference.has("word:id", "word:variable", "word:patient")
     if found < (0.5 if same else 0.95) or not (same or telling or to_row_id):
         return 0
+    if (
+        len({each.step for each in reference.up.children} & {each.step for each in key.up.children}) > 3
+        and reference.up.step == key.up.step
+    ):
+        return 0
     if _is_key(reference):
         names_own_element = reference.element is not reference and stem & _stem(reference.element)
         if names_own_element or _standing(reference) >= _standing(key):
@@ -46,7 +51,9 @@ def _evidence(reference: Node, key: Node) -> float:
 def _may_join(node: Node) -> bool:
     if node.has("HasUnit", "YesNo", "SexValues", "UnitValues", "Samples", "word:staff") or node.up.has("word:staff"):
         return node.has("word:user") or node.up.has("word:user")
-    telling = not node.has("Annotation") or node.has("word:id", "word:variable", "word:patient", "word:kind", "word:unit")
+    telling = not node.has("Annotation") or node.has(
+        "word:id", "word:variable", "word:patient", "word:kind", "word:unit"
+    )
     return telling and node.has("KeyLike", "Codes", "Words")
 
 
@@ -55,7 +62,9 @@ def find(top: Node) -> None:
     keys = [node for node in fields if node.record.seen_repeating and _is_key(node)]
     keys = [node for node in keys if node.has("Serial", *(f"word:{name}" for name in _NAMES))]
     for node in fields:
-        others = [key for key in keys if key.record not in node.lineage and not key.distinct.keys().isdisjoint(node.distinct)]
+        others = [
+            key for key in keys if key.record not in node.lineage and not key.distinct.keys().isdisjoint(node.distinct)
+        ]
         score, best = max(((_evidence(node, key), key) for key in others), key=lambda fit: fit[0], default=(0, None))
         node.target = node.target or (best if score else None)
     for node in top.fields():

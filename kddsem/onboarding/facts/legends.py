@@ -7,7 +7,9 @@ from kddsem.onboarding.profile import Node
 
 
 def _holds_units(node: Node) -> bool:
-    return 0 < len(node.distinct) <= 2 * sum(map(unit_names.is_unit, node.distinct)) and not node.distinct.keys() <= set("FMLHN")
+    return 0 < len(node.distinct) <= 2 * sum(
+        map(unit_names.is_unit, node.distinct)
+    ) and not node.distinct.keys() <= set("FMLHN")
 
 
 def units_by_name(top: Node) -> dict[str, str]:
@@ -17,7 +19,9 @@ def units_by_name(top: Node) -> dict[str, str]:
         if len(node.distinct) == 1 and unit_names.is_unit(node.values[0]):
             if hints.says(node.up.label, "unit") and not hints.says(node.label, "unit"):
                 found[node.label] = node.values[0]
-            elif hints.says(node.label, "unit") and not any(hints.says(each.label, "value") for each in node.up.children):
+            elif hints.says(node.label, "unit") and not any(
+                hints.says(each.label, "value") for each in node.up.children
+            ):
                 found[node.up.label] = node.values[0]
     return found
 
@@ -43,8 +47,12 @@ def _entries(top: Node, named: set[str]) -> Iterator[tuple[str, str, str]]:
         listed = [each for each in fields if len(named & each.distinct.keys()) >= max(2, len(each.distinct) / 2)]
         if listed and len(fields) > 1 and (units := _units(fields, listed[0].record, lists)):
             key, record = listed[0], listed[0].record
-            worded = [each for each in fields if each is not key and hints.says(each.label, "name") and not _holds_units(each)]
-            yield from zip(key.column(record), worded[0].column(record) if worded else [""] * len(units), units, strict=True)
+            worded = [
+                each for each in fields if each is not key and hints.says(each.label, "name") and not _holds_units(each)
+            ]
+            yield from zip(
+                key.column(record), worded[0].column(record) if worded else [""] * len(units), units, strict=True
+            )
 
 
 def apply(top: Node) -> None:

@@ -57,7 +57,8 @@ def _class(hint: str) -> str:
 def _facts(parts: tuple[str, ...], allowed: set[str] | None = None) -> set[str]:
     found = [hint for hint in hints.covered(parts) if allowed is None or hint in allowed]
     alone = [hint for hint in found if hint in _BESIDES and hints.only(parts, hint, *_BESIDES[hint])]
-    alone = [hint for hint in alone if hint != "id" or all(map(hints.is_bare_id, hints.without(parts, "filler")))]
+    if not all(map(hints.is_bare_id, hints.without(parts, "filler", "patient", "user"))):
+        alone = [hint for hint in alone if hint not in ("id", "patient", "user")]
     return {f"word:{_class(hint)}" for hint in found} | {f"only:{hint}" for hint in alone}
 
 
@@ -73,7 +74,8 @@ def is_aspect(node: Node) -> bool:
 
 def unit_of(node: Node) -> str:
     """The unit that a field's heading, name or documentation gives, or that of the element that names it."""
-    own = node.heading_unit or node.named[1] or unit_names.in_documentation(node.documentation)
+    stated = any(hints.only(each.words, "unit") and each.owners for each in node.children)
+    own = node.heading_unit or node.named[1] or ("" if stated else unit_names.in_documentation(node.documentation))
     named_above = is_generic(node) or is_aspect(node) or node.run
     return own or (unit_of(node.up) if named_above and len(node.lineage) > 3 and not node.up.is_field else "")
 
@@ -86,7 +88,7 @@ def time_unit_of(node: Node) -> str | None:
         if len(each.distinct) == 1 and hints.says(each.label, "unit")
         if node.children or is_generic(node) or set(each.words) & set(node.words)
     ]
-    named = [word for word in hints.words(node.label) if len(word) > 1 or len(node.words) > 1 and word in "sh"]
+    named = [word for word in hints.words(node.label) if len(word) > 1 or (len(node.words) > 1 and word in "sh")]
     written = [hints.fold(text) for text in (unit_of(node), *beside)] + named[::-1]
     written += [word for word in hints.words(node.documentation) if len(word) > 3]
     written += re.findall(r"[a-z]+$", node.stated[0]) if node.stated else []

@@ -27,7 +27,9 @@ def _is_run(node: Node) -> bool:
     fields = node.fields()
     if not 0 < len(fields) <= _MOST_CHANNELS or any(each.seen_repeating for each in node.walk() if each is not node):
         return False
-    varying = [each for each in fields if not each.has("Constant", "Unseen") and len(each.values) * 4 >= len(node.owners)]
+    varying = [
+        each for each in fields if not each.has("Constant", "Unseen") and len(each.values) * 4 >= len(node.owners)
+    ]
     keyed = any(
         each.has("only:patient", "word:recordNumber", "only:variable", "only:code") and not each.documentation
         for each in varying

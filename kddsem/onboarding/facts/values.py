@@ -105,7 +105,7 @@ def _state_numbers(node: Node, values: list[str], share: Callable[[Callable[[str
         node.facts.discard("is:Generic")
     if whole and len(numeric) == len(values):
         padded = any(re.fullmatch(r"0\d+", text) for text in numeric)
-        long = min(widths) >= 5 and (len(widths) == 1 or min(widths) > 5) or (padded and min(widths) >= 4)
+        long = (min(widths) >= 5 and (len(widths) == 1 or min(widths) > 5)) or (padded and min(widths) >= 4)
         node.note(KeyLike=not any(text[0] in "<>+" for text in numeric), Padded=padded, Serial=long)
         found = sorted(float(text.lstrip("<>")) for text in numeric)
         sparse = found[0] >= 100 and len(widths) == 1 and found[-1] - found[0] > 2 * len(found)
@@ -221,7 +221,10 @@ def state(node: Node) -> None:
     if unit := names.unit_of(node):
         node.facts -= {"is:KeyLike"} if node.has("Numbers") and not node.has("word:id") else set()
     in_values = functions.split_quantity(values[0]) if values and node.has("Inline") else None
-    node.note(HasUnit=unit or node.has("Inline"), TimeUnit=node.has("Numbers") and not node.has("word:quantity") and names.time_unit_of(node))
+    node.note(
+        HasUnit=unit or node.has("Inline"),
+        TimeUnit=node.has("Numbers") and not node.has("word:quantity") and names.time_unit_of(node),
+    )
     spelt = hints.fold(unit or (in_values[2] if in_values else node.label))
     per_second = re.search(r"(?:per|pro|par|por|/) ?(?:se[ckg]|s\b)", hints.fold(f"{node.label} {node.documentation}"))
     counted = per_second and hints.says(f"{node.label} {node.documentation}", "sampling", "count")

@@ -28,7 +28,9 @@ def _explained(names: list[str], amounts: list[float | None]) -> float:
     every = [amount for group in groups.values() for amount in group]
     if len(groups) < 2 or len(every) < 1.5 * len(groups):
         return 0
-    total, *within = (sum((x - mean) ** 2 for x in part) for part in (every, *groups.values()) for mean in [fmean(part)])
+    total, *within = (
+        sum((x - mean) ** 2 for x in part) for part in (every, *groups.values()) for mean in [fmean(part)]
+    )
     return 1 - (sum(within) / (len(every) - len(groups))) / (total / (len(every) - 1)) if total else 0
 
 
@@ -53,7 +55,9 @@ def _state_names(value: Node) -> None:
     shares = {} if value.has("Samples") else _shares(value, candidates)
     units = [each.column(value) for each in near if each.has("UnitValues") and len(each.distinct) > 1]
     setting = {each for each in shares if shares[each] > 0.15 and any(determines(each.column(value), u) for u in units)}
-    named = any(each in setting or shares[each] > _EXPLAINS for each in shares if not each.has("Numbers", "Circumstances"))
+    named = any(
+        each in setting or shares[each] > _EXPLAINS for each in shares if not each.has("Numbers", "Circumstances")
+    )
     if not named and not value.has("Generic", "Aspect", "Samples"):
         return
     value.note(Generic=not value.has("Aspect", "Samples"), Bare=named, Named=named)
@@ -69,8 +73,14 @@ def _state_names(value: Node) -> None:
 
 def _may_be_named(node: Node) -> bool:
     """Whether a number of unknown name is the only one that could be the value of a list of names and values."""
-    rivals = [each for each in node.up.children if each.has("Numbers") and each.has("Bare", "Aspect", "HasUnit", "word:quantity")]
-    return not rivals and not node.has("Recurring", "Serial", "Counter", "word:limit", "word:id", "word:staff", "word:upkeep")
+    rivals = [
+        each
+        for each in node.up.children
+        if each.has("Numbers") and each.has("Bare", "Aspect", "HasUnit", "word:quantity")
+    ]
+    return not rivals and not node.has(
+        "Recurring", "Serial", "Counter", "word:limit", "word:id", "word:staff", "word:upkeep"
+    )
 
 
 def state(top: Node) -> None:

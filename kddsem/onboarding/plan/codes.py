@@ -105,7 +105,9 @@ def _bake_catalogue(plan: Plan, code: Choice) -> Node:
 def choose(plan: Plan) -> None:
     candidates = plan.having("code")
     settled: dict[Choice, Node] = {}
-    for datum in [choice.node for choice in plan.having("value", "series") if choice.node.has("Generic", "Aspect", "Samples")]:
+    for datum in [
+        choice.node for choice in plan.having("value", "series") if choice.node.has("Generic", "Aspect", "Samples")
+    ]:
         if winner := _code_for(plan, datum, candidates):
             if winner not in settled:
                 code, *rest = _settle_twins(winner, [each for each in candidates if each not in settled])

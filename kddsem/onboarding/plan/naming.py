@@ -63,7 +63,9 @@ def _worded_split(parts: Words) -> tuple[Words, Words]:
 
 def _ending_split(parts: Words) -> tuple[Words, Words]:
     """A name, and its last word with any number after it."""
-    size = 2 if len(parts) > 2 and parts[-1].isdigit() and (len(parts[-2]) == 1 or hints.says(parts[-2], "trial")) else 1
+    size = (
+        2 if len(parts) > 2 and parts[-1].isdigit() and (len(parts[-2]) == 1 or hints.says(parts[-2], "trial")) else 1
+    )
     return parts[:-size], parts[-size:]
 
 
@@ -80,7 +82,9 @@ def _splits(siblings: list[Node]) -> dict[Node, tuple[Words, Words]]:
         for (stem, unit), group in groups.items():
             own = frozenset(group.values())
             measured = unit or "quantity" in hints.covered(stem)
-            plain = not any(hints.says(" ".join(each), "summary", "least", "most", "quantity", "variable", "part") for each in own)
+            plain = not any(
+                hints.says(" ".join(each), "summary", "least", "most", "quantity", "variable", "part") for each in own
+            )
             repeats = own in ({("1",), ("2",)}, {("1",), ("2",), ("3",)}) or endings.count(own) > 1
             if len(own) > 1 and (split is _worded_split or (measured and plain and repeats)):
                 found |= {node: (stem, circumstance) for node, circumstance in group.items()}
@@ -100,7 +104,9 @@ def _spelt(parts: Words, name: str) -> str:
 def _namer(node: Node, conditions: set[Node]) -> Node:
     namer = next((each for each in node.namer.lineage[:-1] if each not in conditions and not each.has("Generic")), node)
     between = node.lineage[: node.lineage.index(namer)]
-    if not namer.has("word:quantity") and (own := [each for each in between if each.has("Aspect") and each.has("word:quantity")]):
+    if not namer.has("word:quantity") and (
+        own := [each for each in between if each.has("Aspect") and each.has("word:quantity")]
+    ):
         return own[-1]
     if len(namer.lineage) < len(node.record.lineage) and not namer.has("word:quantity") and node.has("Generic"):
         return node if node.is_record else node.up

@@ -27,9 +27,7 @@ def _documented(node: Node) -> list[str]:
 def _is_outside(node: Node, text: str) -> bool:
     """Whether a number lies where none of a field's true values could."""
     value = readings.number(text)
-    others = [
-        n for each in node.distinct if not _SENTINEL.fullmatch(each) and (n := readings.number(each)) is not None
-    ]
+    others = [n for each in node.distinct if not _SENTINEL.fullmatch(each) and (n := readings.number(each)) is not None]
     if value is None or not others:
         return False
     if value < 0:
@@ -151,7 +149,8 @@ def describe(plan: Plan) -> None:
             }
         if commas and plan.decimal == "point" and node.distinct.keys() & set(commas):
             choice.doubt(
-                "its commas may group thousands or mark decimals, so such values stay text: set `decimal: comma`, or `inline: true` for thousands"
+                "its commas may group thousands or mark decimals, so such values stay text: "
+                "set `decimal: comma`, or `inline: true` for thousands"
             )
     _sentinels(plan, values)
     for choice in plan.having("value", "category", "diagnosis"):

@@ -63,6 +63,7 @@ def _spans_days(node: Node, dates: list[Node]) -> bool:
 def _preference(choice: Choice, dates: list[Node]) -> tuple[bool, int, int, int]:
     node = choice.node
     merit = choice.merit + 8 * node.has("OnePerPerson") - 12 * node.has("Shared")
+    merit -= 20 * (len(node.values) < 0.7 * len(node.up.owners) or node.has("word:address"))
     if choice.merit < _NAMED:
         merit += 18 * _spans_days(node, dates) - 18 * _is_of_other(node) - 25 * node.has("Few")
     merit -= (25 if choice.merit < _NAMED and len(node.record.lineage) > 3 else 12) * _is_row_number(node)

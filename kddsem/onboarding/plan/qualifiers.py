@@ -53,7 +53,7 @@ def keep_conditions(plan: Plan) -> None:
         node = choice.node
         heading = not node.is_element and node.up.has("HoldsValues") and node.up.step.deep
         if node not in plan.coded and (
-            node.element in beside or heading or node.record.has("Catalogue") and node.record in referred
+            node.element in beside or heading or (node.record.has("Catalogue") and node.record in referred)
         ):
             choice.become("ignore", "it describes how a value is listed")
 

@@ -26,7 +26,7 @@ def _roughness(node: Node, encoding: str) -> float:
             samples = decoded.astype(float)
             size = np.abs(samples[samples != 0])
             if not np.isfinite(samples).all() or (
-                encoding[0] == "f" and len(size) and not (1e-9 < np.median(size) and size.max() < 1e7)
+                encoding[0] == "f" and len(size) and not (np.median(size) > 1e-9 and size.max() < 1e7)
             ):
                 return np.inf
             bits = 8 * decoded.itemsize
@@ -121,8 +121,16 @@ def describe(plan: Plan) -> None:
             choice.options["of"] = own
     timing = plan.having(*_TIMING)
     for choice in timing:
-        rivals = [each for each in timing if each.node.record in choice.node.lineage or choice.node.record in each.node.lineage]
-        if choice.role == "rate" and any(each.merit > choice.merit or each.role == "sample time" and choice.merit < 30 for each in rivals) and choice.doubtful:
+        rivals = [
+            each
+            for each in timing
+            if each.node.record in choice.node.lineage or choice.node.record in each.node.lineage
+        ]
+        if (
+            choice.role == "rate"
+            and any(each.merit > choice.merit or (each.role == "sample time" and choice.merit < 30) for each in rivals)
+            and choice.doubtful
+        ):
             choice.fall_back(*_TIMING)
         if choice.role == "sample time" and any(
             each.role != "sample time" and each.node.record is choice.node.record for each in timing

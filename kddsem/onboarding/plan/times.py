@@ -10,7 +10,7 @@ from kddsem.onboarding.facts import date_orders, names
 from kddsem.onboarding.plan.choices import Choice, Plan
 from kddsem.onboarding.profile import Node, determines
 
-#: Merits: of an admission, below which a time serves only if there is no other; of a date of unknown name; of measuring.
+#: Merits: of an admission, below which a time serves only if there is no other; of an unknown name; of measuring.
 _WEAK, _UNNAMED, _CERTAIN = 25, 30, 50
 _OTHER = "another field gives the time of measuring"
 Chosen = dict[Node, Choice]
@@ -37,7 +37,9 @@ def _best(rivals: list[Choice]) -> Choice:
 
     def strength(choice: Choice) -> tuple[bool, int]:
         node = choice.node
-        return bool(node.values), choice.merit - 8 * (len(node.values) * 2 < len(node.record.owners)) - 8 * node.has("Constant")
+        return bool(node.values), choice.merit - 8 * (len(node.values) * 2 < len(node.record.owners)) - 8 * node.has(
+            "Constant"
+        )
 
     equals = [choice for choice in rivals if strength(choice) == max(map(strength, rivals))]
     columns = [_moments(choice.node, equals[0].node.record) for choice in equals[:8]]
@@ -80,7 +82,9 @@ def _outer(plan: Plan, scope: Node, chosen: Chosen) -> Choice | None:
 
 def _yields(inner: Choice, outer: Choice) -> bool:
     """Whether a time is that of paperwork on a value, and one further out that of measuring it."""
-    return inner.merit < _WEAK < outer.merit or (inner.merit <= _UNNAMED and outer.merit >= _CERTAIN and _has_clock(outer.node))
+    return inner.merit < _WEAK < outer.merit or (
+        inner.merit <= _UNNAMED and outer.merit >= _CERTAIN and _has_clock(outer.node)
+    )
 
 
 def _lift_headers(plan: Plan, chosen: Chosen) -> None:
@@ -126,7 +130,9 @@ def _choose_clocks(plan: Plan, chosen: Chosen) -> Chosen:
                 choice.become("elapsed", "it starts from zero after each start", doubtful=True)
                 choice.options["unit"] = "min"
             else:
-                clocks[next((each for each in chosen if chosen[each] is date and date.node.up is best.node.up), scope)] = best
+                clocks[
+                    next((each for each in chosen if chosen[each] is date and date.node.up is best.node.up), scope)
+                ] = best
     return clocks
 
 
@@ -140,13 +146,17 @@ def _choose_elapsed(plan: Plan, chosen: Chosen, clocks: Chosen) -> Chosen:
         for choice in rivals:
             if choice is best and scope in holders and not exact and scope not in clocks:
                 found[scope] = choice
-                if not (unit := choice.options.get("unit") or names.time_unit_of(choice.node)) and not choice.node.has("Durations"):
+                if not (unit := choice.options.get("unit") or names.time_unit_of(choice.node)) and not choice.node.has(
+                    "Durations"
+                ):
                     choice.doubt("minutes are assumed")
                 choice.options["unit"] = unit or "min"
             elif choice.node.has("Grid", "Separates"):
                 choice.become("condition", "it marks the steps of a test")
             elif scope not in holders or (choice.node.has("HasUnit") and not choice.node.has("Few", "word:elapsed")):
-                choice.become("value" if choice.node.has("Numbers") else "ignore", "it is a length of time", doubtful=True)
+                choice.become(
+                    "value" if choice.node.has("Numbers") else "ignore", "it is a length of time", doubtful=True
+                )
             else:
                 choice.become("ignore", _OTHER)
     return found
@@ -165,7 +175,13 @@ def choose(plan: Plan) -> None:
         only.doubt(f"{only.reason}, but there is no other")
     for choice in plan.having("reference"):
         target, record = choice.node.target, plan.record_of(choice.node)
-        if target and plan.is_apart(choice.node) and target.record in chosen and record not in chosen and record in holders:
+        if (
+            target
+            and plan.is_apart(choice.node)
+            and target.record in chosen
+            and record not in chosen
+            and record in holders
+        ):
             choice.doubt("the time is in the table that it refers to, so it is the measurement's and not each value's")
 
 
@@ -178,7 +194,9 @@ def spell(plan: Plan) -> None:
         elif spellings[node] != "year first" or not all(re.match(r"\d{4}-", text) for text in node.stated[:50]):
             choice.options["dates"] = spellings[node]
         if choice.options.get("dates") == "unknown" and node.values:
-            choice.doubt("no sample shows whether day or month comes first: set `dates` to `day first` or `month first`")
+            choice.doubt(
+                "no sample shows whether day or month comes first: set `dates` to `day first` or `month first`"
+            )
         if choice.role == "birth date" and node.stated and re.fullmatch(r"\d\d?\D+\w+\D+\d\d|\d{6}", node.stated[0]):
             choice.options["latest"] = "2026"
             choice.doubt("its years have two digits, and are read as at most `latest`")

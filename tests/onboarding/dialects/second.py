@@ -265,7 +265,9 @@ _NERVES = [
     declare(name, children=[declare(side, children=_SIDE, optional=True) for side in ("Sin", "Dex")])
     for name in ("Medianus", "Ulnaris")
 ]
-_IDS = '<xs:element name="Ident" maxOccurs="unbounded"><xs:complexType><xs:simpleContent><xs:extension base="xs:string"><xs:attribute name="system"/></xs:extension></xs:simpleContent></xs:complexType></xs:element>'
+_IDS = """<xs:element name="Ident" maxOccurs="unbounded"><xs:complexType><xs:simpleContent>
+<xs:extension base="xs:string"><xs:attribute name="system"/></xs:extension>
+</xs:simpleContent></xs:complexType></xs:element>"""
 _STUDY = declare(
     "Study", children=[_IDS, declare("Booked", "dateTime"), declare("Began", "dateTime"), *_NERVES], many=True
 )

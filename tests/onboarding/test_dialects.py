@@ -1,0 +1,54 @@
+"""Every dialect onboards with no edits, is told from all the others in one store, and gives its ground truth."""
+
+import csv
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from onboarding import score
+from onboarding.dialects import DIALECTS, world, write
+
+import kddsem
+
+SHARED = Path(__file__).parents[3] / "shared" / "data" / "dialects"
+NAMES = [*DIALECTS, *sorted(path.parent.name for path in SHARED.glob("*/values.tsv"))]
+PERSONAL = [*world.FAMILIES, *world.GIVEN, *world.STAFF, world.STREET]
+
+
+@pytest.fixture(scope="module")
+def loaded(tmp_path_factory):
+    base = tmp_path_factory.mktemp("dialects")
+    sources = {name: base / name if name in DIALECTS else SHARED / name for name in NAMES}
+    for name in DIALECTS:
+        write(name, sources[name])
+
+    def onboard(name):
+        xsd = sources[name] / "schema.xsd"
+        kddsem.onboard(sources[name] / "samples", xsd=xsd if xsd.exists() else None, out=base / "store/domains" / name)
+
+    store = kddsem.open(base / "store")
+    store.ingest(Path(__file__).parents[2] / "examples" / "onboarding" / "clinic.xsd")
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(onboard, NAMES))
+    assert not store.ingest([source / "more" for source in sources.values()]).refused
+    return store, sources, score.by_domain(store, score.QUANTITIES), score.by_domain(store, score.SERIES)
+
+
+def rows(path):
+    return list(csv.reader(path.read_text(encoding="utf-8").splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE))[1:]
+
+
+def test_every_dialect_gives_its_ground_truth(loaded):
+    _, sources, quantities, series = loaded
+    faults = {
+        name: score.faults(rows(source / "values.tsv"), rows(source / "series.tsv"), quantities[name], series[name])
+        for name, source in sources.items()
+    }
+    assert {name: found for name, found in faults.items() if found} == {}
+
+
+def test_no_personal_detail_reaches_the_graph_or_a_domain(loaded):
+    store = loaded[0]
+    texts = store.query("SELECT DISTINCT (STR(?o) AS ?text) WHERE { ?s ?p ?o }")["text"]
+    written = " ".join([*texts, *(path.read_text("utf-8") for path in store.folder.glob("domains/*/*.*"))]).lower()
+    assert [word for word in PERSONAL if word.lower() in written] == []

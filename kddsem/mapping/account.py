@@ -95,9 +95,9 @@ class Ledger:
         return full, "unmapped"
 
     def count(self, batch: Batch, reading: Reading, personal: bool) -> Counter[tuple[str, str]]:
-        paths = Paths(batch, self._steps)
+        paths = Paths(batch.root, self._steps)
         account: defaultdict[tuple[str, str], int] = defaultdict(int)
-        for place, count in (batch.counts or census(batch, paths)).items():
+        for place, count in (batch.counts or census(batch, paths, {element for element, _ in reading.fates})).items():
             account[self._unread[place]] += count
         repeated = set(islice(batch.root.iter("{*}*"), batch.repeated))
         read = Counter(

@@ -40,13 +40,8 @@ class Batch:
     counts: Counts | None = None
 
     @cached_property
-    def elements(self) -> list[etree._Element]:
-        """Every element, in document order."""
-        return list(self.root.iter(etree.Element))
-
-    @cached_property
     def _line_of(self) -> dict[etree._Element, int]:
-        return dict(zip(self.elements, self.lines or (), strict=False))
+        return dict(zip(self.root.iter(etree.Element), self.lines or (), strict=False))
 
     def line(self, element: etree._Element) -> int:
         own: int = self._line_of.get(element, 0) if self.lines else element.sourceline or 0  # type: ignore[assignment]

@@ -206,4 +206,4 @@ def test_the_counts_of_the_reader_are_those_of_a_census(inbox, monkeypatch):
     batches = [*readers.read(path), readers.read_batch(path, "Text")]
     assert len(batches) > 2
     for each in batches:
-        assert each.counts == census(each, Paths(each, Memo(step)))
+        assert each.counts == census(each, Paths(each.root, Memo(step)), set())

@@ -18,7 +18,7 @@ code_systems:
   mdc: [2.16.840.1.113883.6.24, "urn:iso:std:iso:11073:10101"]
   actcode: [2.16.840.1.113883.5.4, http://terminology.hl7.org/CodeSystem/v3-ActCode, http://hl7.org/fhir/v3/ActCode]
 
-# Issuers of identifiers that go by more than one name.
+# Issuers of identifiers that go by more than one name. Punctuation in their numbers makes no difference.
 issuers:
   2.16.840.1.113883.4.1: [http://hl7.org/fhir/sid/us-ssn]
   2.16.840.1.113883.4.572: [http://hl7.org/fhir/sid/us-medicare]
@@ -27,11 +27,14 @@ issuers:
   2.16.840.1.113883.2.1.4.1: [https://fhir.nhs.uk/Id/nhs-number]
 
 # Identifiers that stand for "none", and so link nobody. Each is a regular expression for the whole identifier,
-# in lower case and with only its letters and digits.
+# in lower case and with only its letters, its digits, * and #, and a leading minus.
 placeholders:
   - "0*"
+  - 9{4,}|-.*
+  - '.*[*#]{2}.*|x{3,}\d{0,4}'  # masked
   - '(\w)\1{6,}'
   - x+|0?1234567890?|987654321
   - unk|unknown|na|nav|ni|nask|asku|msk|oth|null|nil|none|nan|undefined|missing|pending|tbd
+  - temp|temporary|test|dummy|default|declined|refused|withheld|(not|none)onfile|empty|blank|new
   - not(available|applicable|known|provided|given)|no(id|mrn|ssn)|anonymous|anonymi[sz]ed|redacted|masked
   - unbekannt|inconnu|desconocido|desconhecido|onbekend

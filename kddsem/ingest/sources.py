@@ -19,6 +19,8 @@ MAX_EXPANSION = 250
 FREE_BYTES = 64 << 20
 MAX_NESTING = 3
 MAX_MEMBERS = 1_000_000
+_DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error)
+_UNREADABLE = (*_DAMAGED, RuntimeError, NotImplementedError, UnicodeDecodeError)
 _UNPACK = "Unpack it yourself, and ingest the folder."
 
 
@@ -50,11 +52,13 @@ def gather(paths: Iterable[Path], scratch: Path) -> tuple[list[Source], list[Out
     for path in paths:
         for found in _walk(path, seen, outcomes):
             name = known_as(found)
+            source = Source(name, found, found.stat().st_size)
             try:
-                source = Source(name, found, found.stat().st_size)
-                sources += _Unpacker(source, scratch / f"unpacked-{len(seen)}").files(source, 0)
-            except InputError as error:
-                outcomes.append(Outcome(name, "refused", reason=str(error)))
+                files = list(_Unpacker(source, scratch / f"unpacked-{len(seen)}").files(source, 0))
+            except _LimitError as error:
+                files = [Outcome(name, "refused", reason=str(error))]
+            sources += [each for each in files if isinstance(each, Source)]
+            outcomes += [each for each in files if isinstance(each, Outcome)]
     return sources, outcomes
 
 
@@ -78,6 +82,18 @@ def _walk(path: Path, seen: set[Path], outcomes: list[Outcome]) -> Iterator[Path
         outcomes.append(Outcome(str(path.absolute()), "refused", reason=f"{error}. Make it readable and run again."))
 
 
+class _LimitError(InputError):
+    """An archive is past a limit, and is refused whole."""
+
+
+def _refusal(name: str, error: Exception) -> Outcome:
+    if isinstance(error, _DAMAGED):
+        return Outcome(
+            name, "refused", reason=f"the archive is damaged or cut short: {error}. Copy or export it again."
+        )
+    return Outcome(name, "refused", reason=f"the archive cannot be opened: {str(error).rpartition('> ')[2]}. {_UNPACK}")
+
+
 class _Unpacker:
     """Unpacks one archive, and those inside it, into the store's scratch folder, which only its owner can read."""
 
@@ -85,42 +101,47 @@ class _Unpacker:
         self._prefix, self._count = prefix, 0
         self._room = max(FREE_BYTES, archive.size * MAX_EXPANSION)
 
-    def files(self, source: Source, depth: int) -> list[Source]:
+    def files(self, source: Source, depth: int) -> Iterator[Source | Outcome]:
+        """The single files, and the refusal of each archive or member that cannot be opened."""
         kind = archive_kind(source.local)
         if kind is None:
-            return [source]
+            yield source
+            return
         if depth == MAX_NESTING:
-            raise InputError(f"archives nest deeper than the limit of {MAX_NESTING}", _UNPACK)
+            raise _LimitError(f"archives nest deeper than the limit of {MAX_NESTING}", _UNPACK)
         try:
             members = self._gzip(source) if kind == "Gzip" else self._zip(source)
-        except (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InputError(f"the archive is damaged or cut short: {error}", "Copy or export it again.") from None
-        except (RuntimeError, NotImplementedError, UnicodeDecodeError) as error:
-            raise InputError(f"the archive cannot be opened: {str(error).rpartition('> ')[2]}", _UNPACK) from None
-        return [file for member in members for file in self.files(member, depth + 1)]
+        except _UNREADABLE as error:
+            members = [_refusal(source.path, error)]
+        for member in members:
+            yield from self.files(member, depth + 1) if isinstance(member, Source) else [member]
 
-    def _gzip(self, source: Source) -> list[Source]:
+    def _gzip(self, source: Source) -> list[Source | Outcome]:
         with gzip.open(source.local) as packed:
             return [self._unpack(source.path, packed)]
 
-    def _zip(self, source: Source) -> list[Source]:
-        members: dict[str, Source] = {}
+    def _zip(self, source: Source) -> list[Source | Outcome]:
+        members: dict[str, Source | Outcome] = {}
         with zipfile.ZipFile(source.local) as archive:
             if "[Content_Types].xml" in archive.namelist():
-                raise InputError("it is an Office document", "Save its data as XLSX, CSV, XML or JSON.")
+                reason = "it is an Office document. Save its data as XLSX, CSV, XML or JSON."
+                return [Outcome(source.path, "refused", reason=reason)]
             if sum(entry.file_size for entry in archive.infolist()) > self._room:
                 raise self._too_large()
             for entry in (entry for entry in archive.infolist() if not entry.is_dir()):
                 name = "/".join([source.path, *(s for s in PurePosixPath(entry.filename).parts if s not in "/..")])
                 name += f" ({len(members)})" if name in members else ""
-                with archive.open(entry) as packed:
-                    members[name] = self._unpack(name, packed)
+                try:
+                    with archive.open(entry) as packed:
+                        members[name] = self._unpack(name, packed)
+                except _UNREADABLE as error:
+                    members[name] = _refusal(name, error)
         return list(members.values())
 
     def _unpack(self, name: str, packed: IO[bytes] | gzip.GzipFile) -> Source:
         self._count += 1
         if self._count > MAX_MEMBERS:
-            raise InputError(f"the archive holds more than the limit of {MAX_MEMBERS:,} files", _UNPACK)
+            raise _LimitError(f"the archive holds more than the limit of {MAX_MEMBERS:,} files", _UNPACK)
         local = self._prefix.with_suffix(f".{self._count}")
         with local.open("wb") as file:
             while piece := packed.read(1 << 20):
@@ -130,4 +151,4 @@ class _Unpacker:
         return Source(name, local, local.stat().st_size)
 
     def _too_large(self) -> InputError:
-        return InputError(f"the archive grows past the limit of {MAX_EXPANSION} times its size", _UNPACK)
+        return _LimitError(f"the archive grows past the limit of {MAX_EXPANSION} times its size", _UNPACK)

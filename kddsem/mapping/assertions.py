@@ -83,6 +83,11 @@ def _moment(text: str | None, zone: str | None) -> tuple[Any, ...]:
     return moment.instant.replace(tzinfo=None).isoformat(), moment.precision, day, moment.assumed
 
 
+def _edition(text: str | None) -> float | None:
+    moment = parse_time(text) if text and "-" in text else None
+    return moment.instant.timestamp() if moment else values.number(text or "")
+
+
 def _lines(texts: Column) -> Column:
     return [int(text) if text and text.isdecimal() and len(text) < 10 else None for text in texts]
 
@@ -185,13 +190,15 @@ class Assertions:
     def _plain(self) -> None:
         names = self._elements.names
         self._columns.update({TEXTS[name]: self._given(name) for name in sorted(names & TEXTS.keys())})
-        for name in sorted(names & {*NUMBERS, "version", "edition"}):
+        for name in sorted(names & {*NUMBERS, "version"}):
             texts = self._given(name)
             numbers = self._columns[NUMBERS.get(name, name)] = derive(lambda text: text and values.number(text), texts)
             if name in NUMBERS and numbers.count(None) > texts.count(None):
                 for place, (text, number) in enumerate(zip(self._elements.column(name), numbers, strict=True)):
                     if text and number is None:
                         self._reject(place, f"The {name} {text!r} is no number.")
+        if "edition" in names:
+            self._columns["edition"] = derive(_edition, self._given("edition"))
         if "issuer" in names and "id" in names:
             self._columns["issuer"] = derive(lambda text: text and self._systems.issuer(text), self._given("issuer"))
 

@@ -74,7 +74,7 @@ def census(batch: Batch, known: Paths, wanted: set[_Element]) -> Counts:
 
 
 def has_text(element: _Element) -> bool:
-    return any(text and text.strip() for text in (element.text, *map(_TAIL, element)))
+    return bool((element.text or "").strip()) or any((child.tail or "").strip() for child in element)
 
 
 def _where_worded(items: list[Any], texts: list[str | None]) -> Iterator[Any]:

@@ -115,6 +115,7 @@ _DATUM = {
     "value": ("value", DOUBLE),
     "unit": ("unit", STRING),
     "sourceValue": ("source_value", DOUBLE),
+    "sourceLimit": ("CASE WHEN comparator IS NOT NULL THEN written::DOUBLE END", DOUBLE),
     "sourceUnit": ("source_unit", STRING),
     "unitProblem": ("unit_problem", STRING),
     "comparator": ("comparator", STRING),

@@ -9,6 +9,7 @@ from kddsem.model.namespaces import CODE, PREFIXES
 
 UUID = r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}"
 _URN = re.compile(r"^urn:(oid|uuid):", re.IGNORECASE)
+_PUNCTUATION = re.compile(r"(?!^-)(?![*#])[\W_]")
 
 
 def _folded(name: str) -> str:
@@ -43,6 +44,10 @@ class Systems:
         bare = _URN.sub("", written.strip())
         return self._issuers.get(_folded(written)) or (bare.lower() if re.fullmatch(UUID, bare.lower()) else bare)
 
+    def comparable(self, issuer: str, identifier: str) -> str:
+        """An identifier without the dashes and spaces that mean nothing to a well-known issuer."""
+        return _PUNCTUATION.sub("", identifier) if issuer in self._issuers else identifier
+
     def is_placeholder(self, identifier: str) -> bool:
-        plain = "".join(filter(str.isalnum, _URN.sub("", identifier))).lower()
+        plain = _PUNCTUATION.sub("", _URN.sub("", identifier)).lower()
         return any(pattern.fullmatch(plain) for pattern in self._placeholders)

@@ -3,6 +3,7 @@
 from itertools import groupby
 from operator import itemgetter
 
+from kddsem.model.systems import UUID
 from kddsem.resolve.corrections import settle
 from kddsem.resolve.repeats import Claim
 from kddsem.store.database import Connection
@@ -15,27 +16,61 @@ _RESTATED = """
         SELECT id, row_number() OVER (PARTITION BY register, file, bundle, list, keys, class ORDER BY id) AS turn
         FROM stated WHERE keys IS NOT NULL QUALIFY turn > 1
         UNION ALL SELECT s.id, a.turn FROM again a JOIN stated s ON s.parent = a.id WHERE s.keys IS NULL
-    ) FROM again;
+    ) FROM again"""
+
+#: `sourced` has the assertions with a source id. An id that is a UUID holds in every site.
+#: A row or resource is replaced whole, whatever its codes, by a higher version, by an error at its time, or, if its
+#: id is a UUID, by the next version of its file.
+_SOURCED = f"""
+    CREATE OR REPLACE TEMP TABLE sourced AS
+    WITH identified AS (FROM stated WHERE source_id IS NOT NULL),
+    records AS (
+        SELECT s.id, s.register, s.version, s.issued, s.path, s.file_version, s.time, s.non_fact,
+            regexp_matches(lower(s.source_id), '{UUID}') AS is_uuid,
+            coalesce(s.issuer, CASE WHEN is_uuid THEN '' ELSE 'site ' || s.site END) || ' ' || s.source_id AS source,
+            split_part(coalesce(s.keys, CASE WHEN p.source_id = s.source_id THEN p.keys END), ' ', 1) AS record
+        FROM identified s LEFT JOIN identified p ON p.id = s.parent
+    )
+    SELECT id, source, record, record IS NOT NULL AND coalesce(
+        version < max(version) OVER same
+        OR version IS NULL AND non_fact IS NULL AND (
+            bool_or(non_fact = 'in error') OVER (PARTITION BY register, source, record, time)
+            OR is_uuid AND file_version < max(file_version) OVER here
+                AND coalesce(issued <= arg_max(issued, file_version) OVER here, true)
+        ), false) AS replaced
+    FROM records
+    WINDOW same AS (PARTITION BY register, source, record), here AS (PARTITION BY register, source, record, path)"""
+
+#: What is coded in two ways competes with what has only the second code: `theme` is the first code for both.
+_CONTESTED = """
+    CREATE OR REPLACE TEMP TABLE translated AS
+        SELECT register, topic, min(code) AS theme
+        FROM (SELECT register, code, unnest(string_split(codings, ' ')) AS topic FROM stated WHERE ' ' IN codings)
+        GROUP BY ALL;
     CREATE OR REPLACE TEMP VIEW listed AS
         SELECT *, hash(file, bundle, list, turn) AS list_id FROM stated LEFT JOIN restated USING (id);
+    CREATE OR REPLACE TEMP VIEW themed AS
+        SELECT l.*, coalesce(t.theme, l.topic) AS theme, source, record, coalesce(replaced, false) AS replaced
+        FROM listed l LEFT JOIN translated t USING (register, topic) LEFT JOIN sourced USING (id);
     CREATE OR REPLACE TEMP TABLE contested AS
-        SELECT register, is_branch, topic FROM listed
+        SELECT register, is_branch, theme FROM themed
         WHERE register IN (
             SELECT register FROM listed GROUP BY register HAVING min(list_id) <> max(list_id) OR count(source_id) > 1
         )
-        GROUP BY ALL HAVING min(list_id) <> max(list_id) OR count(source_id) > count(DISTINCT source_id)"""
+        GROUP BY ALL
+        HAVING min(list_id) <> max(list_id) OR count(source) > count(DISTINCT source) OR bool_or(replaced)"""
 
 _CLAIMS = """
-    SELECT dense_rank() OVER (ORDER BY s.register, s.is_branch, s.topic) AS contest,
-        s.id, s.list_id, s.path, s.file_version, s.class, s.non_fact, epoch_us(s.time), s.time_precision,
-        s.date - DATE '1970-01-01', s.elapsed, s.specimen, c.conditions,
-        coalesce(s.issuer, 'site ' || s.site) || ' ' || s.source_id, s.version, epoch_us(s.issued), s.edition, s.status,
+    SELECT dense_rank() OVER (ORDER BY s.register, s.is_branch, s.theme) AS contest,
+        s.id, s.list_id, s.path, s.file_version, s.class, s.code, s.codings, s.non_fact, epoch_us(s.time),
+        s.time_precision, s.date - DATE '1970-01-01', s.elapsed, s.specimen, c.conditions,
+        s.source, s.record, s.replaced, s.version, epoch_us(s.issued), s.edition, s.status,
         s.number * coalesce(u.factor, 1) + coalesce(u.shift, 0), s.half_digit * coalesce(u.factor, 1),
-        coalesce(u.unit, s.source_unit), s.comparator, s.answers, s.dose,
+        coalesce(u.unit, s.source_unit), s.comparator, s.answers, s.dose, nullif(lower(s.dose_unit), '1'),
         CASE s.class WHEN 'Text' THEN s.text WHEN 'Category' THEN lower(s.answer_label)
             WHEN 'TimeSeries' THEN concat_ws(' ', s.sample_digest, s.rate, s.scale, s.baseline) END
-    FROM listed s
-    SEMI JOIN contested USING (register, is_branch, topic)
+    FROM themed s
+    SEMI JOIN contested USING (register, is_branch, theme)
     LEFT JOIN conversion u ON u.code IS NOT DISTINCT FROM s.code AND u.written IS NOT DISTINCT FROM s.source_unit
     LEFT JOIN (
         SELECT a.child AS id, string_agg(DISTINCT p.topic, ' ' ORDER BY p.topic) AS conditions
@@ -46,7 +81,7 @@ _CLAIMS = """
 
 def settle_contests(db: Connection) -> None:
     """Make `settled`, with a row for each assertion of `stated` that is repeated or superseded."""
-    db.execute(_RESTATED)
+    db.execute(f"{_RESTATED}; {_SOURCED}; {_CONTESTED}")
     rows = stream(db, _CLAIMS) if scalar(db, "SELECT count(*) FROM contested") else ()
     contests = ([Claim._make(row[1:]) for row in group] for _, group in groupby(rows, itemgetter(0)))
     outcome = [row for claims in contests for row in settle(claims)]

@@ -1,7 +1,10 @@
 """Finds the facts that a correction, or a later version of their file, supersedes. Arrival never orders corrections."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
+from operator import attrgetter
 
 from kddsem.resolve.repeats import Claim, Fact, pair, same_circumstances
 
@@ -10,33 +13,60 @@ _STATUS_RANK = {
     **dict.fromkeys(("registered", "preliminary", "partial", "provisional", "unconfirmed", "draft", "new"), 0),
     **dict.fromkeys(("amended", "corrected", "appended"), _CORRECTED),
 }
-#: The non-facts that can take back a fact, with their rank among the statuses.
-_RETRACTIONS = {"ruled out": _CORRECTED, "cancelled": _CORRECTED, "in error": _CORRECTED + 1}
-
-
-def _standing(claim: Claim) -> int:
-    return _RETRACTIONS.get(claim.non_fact or "") or _STATUS_RANK.get((claim.status or "").lower(), _FINAL)
+#: The non-facts that can take back a fact.
+_RETRACTIONS = ("ruled out", "cancelled", "in error")
+#: An id that only counts the entries of its document.
+_COUNTER = re.compile(r" \d{1,3}$")
 
 
 def _can_correct(claim: Claim) -> bool:
     return claim.non_fact is None or claim.non_fact in _RETRACTIONS
 
 
-def _outranked(claims: list[Claim]) -> Iterator[int]:
-    """Those of the claims with one source id that a later one replaces.
+def _ranks(claims: list[Claim]) -> dict[int, tuple[float, ...]]:
+    """The version, standing, issue time and edition of each claim. One that some claim lacks is 0 for all.
 
-    Senders reuse ids. So a claim for another time replaces one only if it says that it is a correction or has a
-    higher version, and if no list uses the id for two things.
+    A summary written later may still hold a value that was corrected, so the status counts before the issue time.
+    A refutation or cancellation stands as high as any status, and can itself be taken back; an error cannot.
     """
-    orders = [key for key in ("version", "issued", "edition") if all(getattr(c, key) is not None for c in claims)]
-    rank = {claim.id: (*(getattr(claim, key) for key in orders), _standing(claim)) for claim in claims}
-    reused = len({(claim.list, rank[claim.id]) for claim in claims}) < len(claims)
-    ranked = sorted(claims, key=lambda claim: rank[claim.id])
-    last, last_at = ranked[-1], {(claim.time, claim.elapsed): claim for claim in ranked}
+    standing = {claim.id: _STATUS_RANK.get((claim.status or "").lower(), _FINAL) for claim in claims}
+    highest = max(standing.values())
     for claim in claims:
-        revised = _standing(last) >= _CORRECTED or ("version" in orders and last.version != claim.version)
-        later = last if revised and not reused else last_at[claim.time, claim.elapsed]
-        if rank[later.id] > rank[claim.id] and (not reused or same_circumstances(claim, later)):
+        if claim.non_fact:
+            standing[claim.id] = _CORRECTED + 1 if claim.non_fact == "in error" else highest
+    versions = all(claim.version is not None for claim in claims) and len({claim.record for claim in claims}) == 1
+    issued, editions = all(c.issued is not None for c in claims), all(c.edition is not None for c in claims)
+    return {
+        c.id: (
+            (c.version or 0) * versions,
+            standing[c.id],
+            (c.issued or 0) * issued,
+            (c.edition or 0) * editions,
+            bool(c.non_fact),
+        )
+        for c in claims
+    }
+
+
+def _outranked(claims: list[Claim]) -> Iterator[int]:
+    """Those of the claims with one source id and code that a later one replaces.
+
+    Senders reuse ids. So a claim for another time replaces one only if it is the same record, says that it is a
+    correction or has a higher version, and no list uses the id for two things.
+    """
+    rank = _ranks(claims)
+    reused = len({(claim.list, rank[claim.id]) for claim in claims}) < len(claims)
+    ranked = sorted(claims, key=lambda claim: (rank[claim.id], claim.path, claim.file_version, claim.id))
+    last, last_at = ranked[-1], {(claim.time, claim.elapsed): claim for claim in ranked}
+    says_so = bool(last.non_fact) or rank[last.id][1] >= _CORRECTED
+    for claim in claims:
+        revised = says_so if None in (last.version, claim.version) else last.version != claim.version
+        later = last if revised and not reused and last.record == claim.record else last_at[claim.time, claim.elapsed]
+        doubtful = _COUNTER.search(claim.source or "") and claim.precision not in ("minute", "second")
+        newer, older = rank[later.id], rank[claim.id]
+        if doubtful:  # two documents of one day may each call a reading of their own "1"
+            newer, older = newer[:2] + newer[3:], older[:2] + older[3:]
+        if newer > older and (not reused or same_circumstances(claim, later)):
             yield claim.id
 
 
@@ -77,8 +107,9 @@ def settle(claims: list[Claim]) -> Iterator[tuple[int, int, int, bool, bool]]:
     by_source = defaultdict(list)
     for claim in claims:
         if claim.source and _can_correct(claim):
-            by_source[claim.source].append(claim)
+            by_source[claim.source, claim.code].append(claim)
     outranked = {each for group in by_source.values() if len(group) > 1 for each in _outranked(group)}
+    outranked.update(claim.id for claim in claims if claim.replaced)
     facts = pair(claims)
 
     def corrected(fact: Fact) -> bool:
@@ -93,13 +124,15 @@ def settle(claims: list[Claim]) -> Iterator[tuple[int, int, int, bool, bool]]:
                 at_time[first.time, first.elapsed].append(fact)
         superseded.update(fact for group in at_time.values() if len(group) > 1 for fact in _changed_in_place(group))
 
-    def precedence(claim: Claim) -> tuple[object, ...]:
+    def precedence(newest: dict[str, int], claim: Claim) -> tuple[object, ...]:
+        rewritten = claim.file_version < newest[claim.path]
         later = (-(claim.issued or 0), claim.path, -claim.file_version, claim.id)
-        return claim.id in outranked, claim.margin or 0, *later
+        return claim.id in outranked, rewritten, claim.margin or 0, *later
 
     for fact in facts:
         if len(fact.claims) > 1 or fact in superseded:
-            ranked = sorted(fact.claims, key=precedence)
+            newest = {claim.path: claim.file_version for claim in sorted(fact.claims, key=attrgetter("file_version"))}
+            ranked = sorted(fact.claims, key=partial(precedence, newest))
             replaced = fact in superseded and ranked[0].non_fact is None
             for rank, claim in enumerate(ranked):
                 yield claim.id, ranked[0].id, rank, rank > 0 and claim.id in outranked, replaced

@@ -25,6 +25,7 @@ _FILLED: dict[tuple[str, ...], str] = {
     ("time", "time_precision", "date", "source_time", "zone", "zone_assumed"): (
         f"-coalesce(list_position({list(PRECISIONS)}, time_precision), 0)"
     ),
+    ("code", "topic"): "-coalesce(len(string_split(codings, ' ')), 0)",
     ("end_time", "end_precision", "source_end"): "end_time IS NULL",
     ("source_low", "source_high", "range_unit"): "coalesce(source_low, source_high) IS NULL",
     ("dose", "dose_unit"): "dose IS NULL",

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -21,8 +21,8 @@ class Person:
     file: int
     path: str
     version: int
-    #: The site, if the user declared one.
-    site: str | None
+    site: str
+    site_declared: bool
     bundle: int | None
     line: int | None
     keys: str | None
@@ -62,17 +62,24 @@ class Identity:
             return None
         if uuid := _UUID.fullmatch(value):
             return keyed(self._secret, "uuid", uuid[1].lower())
-        if issuer := identifier["issuer"] or person.site:
-            return keyed(self._secret, "issued", issuer, value)
+        if issuer := identifier["issuer"] or (person.site_declared and person.site):
+            return keyed(self._secret, "issued", issuer, self._systems.comparable(issuer, value))
         return keyed(self._secret, "unissued", person.path, person.keys, value)
+
+    def _identifying(self, person: Person) -> list[int]:
+        return sorted({token for each in person.identifiers if (token := self._token(person, each)) is not None})
 
     def tokens(self, person: Person) -> list[int]:
         """All that can link a record to another, with the token that best names it first."""
-        tokens = sorted({token for each in person.identifiers if (token := self._token(person, each)) is not None})
+        tokens = self._identifying(person)
         bundle = person.bundle and person.bundle - person.file
         if not tokens and (person.keys or person.birth_date or person.names):
             # With no identifier, only its place in the file finds the same record in the file's next version.
             tokens.append(keyed(self._secret, "place", person.path, bundle, person.keys or person.id - person.file))
+        if person.keys and person.birth_date and person.names:
+            # The very same record again, under the same key: in its site, or in the next version of its bundle.
+            place = (person.path, bundle) if bundle else person.site
+            tokens.append(keyed(self._secret, "same", place, person.keys, person.birth_date, person.names))
         if person.keys:
             tokens.append(keyed(self._secret, "restated", person.file, bundle, person.keys))
         return tokens
@@ -85,8 +92,10 @@ class Identity:
             for token in tokens[person]:
                 holders[token].append(person)
         shared = {token: group for token, group in holders.items() if len(group) > 1}
-        for group in shared.values():
-            _drop_corrected(group)
+        identified = [group for token, group in shared.items() if token in self._identifying(group[0])]
+        for person, birth_date, sex in [each for group in identified for each in _corrected(group)]:
+            person.birth_date = None if birth_date else person.birth_date
+            person.sex = None if sex else person.sex
         members, clashes = _join(people, shared)
         for group in {id(group): group for group in members.values()}.values():
             anchors = {next((t for t in tokens[p] if t not in clashes), None) or p.id for p in group}
@@ -115,29 +124,39 @@ def _join(people: list[Person], shared: dict[int, list[Person]]) -> tuple[dict[P
     return members, clashes
 
 
-def _drop_corrected(holders: list[Person]) -> None:
-    """A later version of a file corrects the birth date and sex that it gave, unless the name is another's."""
+def _corrected(holders: list[Person]) -> Iterator[tuple[Person, bool, bool]]:
+    """Each holder of an identifier whose file's last version changes its birth date or its sex, and which of them.
+
+    A change of both, or of the whole name, is no correction: it is another person.
+    """
     versions = defaultdict(list)
     for person in holders:
         versions[person.path].append(person)
     for same_path in versions.values():
         newest = max(same_path, key=lambda person: (person.version, person.id))
-        for person in same_path:
-            if person.version < newest.version and not _names_clash([person, newest]):
-                person.birth_date = None if newest.birth_date else person.birth_date
-                person.sex = None if newest.sex not in (None, "unknown") else person.sex
+        for old in same_path:
+            if old.version < newest.version and not _names_clash([old, newest]):
+                birth, sex = _births_clash([old, newest]), _sexes_clash([old, newest])
+                if birth != sex:
+                    yield old, birth, sex
 
 
 def _clash(people: list[Person]) -> str | None:
+    tests = (("birth date", _births_clash), ("sex", _sexes_clash), ("name", _names_clash))
+    return next((what for what, clash in tests if clash(people)), None)
+
+
+def _births_clash(people: list[Person]) -> bool:
     births = {person.birth_date for person in people if person.birth_date}
-    longest = max(births, key=len, default="")
-    if not all(map(longest.startswith, births)):
-        return "birth date"
-    if len({person.sex for person in people} - {None, "unknown"}) > 1:
-        return "sex"
-    return "name" if _names_clash(people) else None
+    return not all(map(max(births, key=len, default="").startswith, births))
 
 
-def _names_clash(people: Iterable[Person]) -> bool:
+def _sexes_clash(people: list[Person]) -> bool:
+    return len({person.sex for person in people} - {None, "unknown"}) > 1
+
+
+def _names_clash(people: list[Person]) -> bool:
     names = {frozenset(person.names) for person in people if person.names}
+    if not names or frozenset.intersection(*names):
+        return False
     return any(one.isdisjoint(other) for one, other in combinations(names, 2))

@@ -12,7 +12,7 @@ from kddsem.store.rows import insert, scalar, stream
 #: How many records are held in memory at once, where they share no token.
 LOT = 25_000
 _PEOPLE = """
-    SELECT p.id, p.file, f.path, f.version, CASE WHEN f.site_declared THEN f.site END, p.bundle, p.line, p.keys,
+    SELECT p.id, p.file, f.path, f.version, f.site, f.site_declared, p.bundle, p.line, p.keys,
         p.birth_date, p.death_date, p.sex, p.names, p.identifiers, p.details
     FROM person p JOIN file f ON f.id = p.file"""
 
@@ -71,7 +71,7 @@ def place_references(db: Connection) -> None:
     db.execute("DELETE FROM unplaced")
     if not scalar(db, "SELECT count(*) FROM reference"):
         return
-    offered = "(SELECT m.register AS target, file, bundle, keys FROM person p JOIN membership m ON m.owner = p.id)"
+    offered = "(SELECT register AS target, '' AS label, file, bundle, keys FROM person JOIN membership ON owner = id)"
     db.execute(f"""
         CREATE OR REPLACE TEMP TABLE found AS {look_up("reference", offered)};
         CREATE OR REPLACE TEMP TABLE moved AS
@@ -87,6 +87,7 @@ def place_references(db: Connection) -> None:
                     WHEN r.key IS NULL THEN 'without a patient'
                     WHEN f.id IS NULL THEN 'for ' || r.key || ', which is no patient of this site'
                     ELSE 'for ' || r.key || ', which is the id of several patients of this site' END, a.count
-            FROM reference r LEFT JOIN found f USING (id)
+            FROM (SELECT * REPLACE (split_part(key, '?', 1) AS key) FROM reference) r  -- a search may hold a name
+            LEFT JOIN found f USING (id)
             JOIN (SELECT owner, count(*) AS count FROM assertion GROUP BY owner) a ON a.owner = r.id
             WHERE f.certain IS NOT TRUE""")

@@ -1,5 +1,6 @@
 """Finds the assertions that repeat one another. They count once, and keep all their origins."""
 
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -20,6 +21,8 @@ class Claim(NamedTuple):
     path: str
     file_version: int
     kind: str
+    code: str | None
+    codings: str | None
     non_fact: str | None
     time: int | None
     precision: str | None
@@ -29,6 +32,9 @@ class Claim(NamedTuple):
     conditions: str | None
     #: The issuer and the source's id together, and what orders the claims that share them.
     source: str | None
+    #: The key of the row or resource that it is, or is a part of, and whether a later version of that replaces it.
+    record: str | None
+    replaced: bool
     version: float | None
     issued: int | None
     edition: float | None
@@ -40,6 +46,7 @@ class Claim(NamedTuple):
     comparator: str | None
     answers: str | None
     dose: float | None
+    dose_unit: str | None
     #: Whatever else must be equal: a text, an answer's label, or the digest of samples.
     content: str | None
 
@@ -78,8 +85,14 @@ def _same_value(one: Claim, other: Claim) -> bool:
     return (overlap or close) and one.unit == other.unit and one.comparator == other.comparator
 
 
+def _has_code(claim: Claim, code: str | None) -> bool:
+    return code in (claim.codings or "").split()
+
+
 def _same_thing(one: Claim, other: Claim) -> bool:
     if (one.kind, one.non_fact) != (other.kind, other.non_fact):
+        return False
+    if one.code != other.code and not (_has_code(one, other.code) or _has_code(other, one.code)):
         return False
     if one.kind == "Quantity":
         return _same_value(one, other)
@@ -87,15 +100,12 @@ def _same_thing(one: Claim, other: Claim) -> bool:
         return not set(one.answers.split()).isdisjoint(other.answers.split())
     if one.kind == "Measurement" and one.time is None and one.elapsed is None:
         return one.path == other.path or (one.source is not None and one.source == other.source)
-    return one.content == other.content and _agree(one.dose, other.dose)
+    return one.content == other.content and _agree(one.dose, other.dose) and _agree(one.dose_unit, other.dose_unit)
 
 
-def _within(fine: Claim, coarse: Claim) -> bool:
-    """Whether a time lies in the day, hour or minute that another claim of the same day states."""
-    if _FINENESS[fine.precision or ""] >= _FINENESS[coarse.precision or ""]:
-        return False
-    span = _MICROSECONDS.get(coarse.precision or "")
-    return span is None or 0 <= (fine.time or 0) - (coarse.time or 0) < span
+def _span(claim: Claim, precision: str) -> tuple[str, int | None]:
+    """The day, hour or minute that a claim's time lies in."""
+    return precision, claim.day if precision == "day" else (claim.time or 0) // _MICROSECONDS[precision]
 
 
 def _exactness(claim: Claim) -> tuple[object, ...]:
@@ -103,31 +113,64 @@ def _exactness(claim: Claim) -> tuple[object, ...]:
     return _FINENESS.get(claim.precision or "", 1), claim.margin or 0, silent, claim.path, claim.file_version, claim.id
 
 
+class _Shelf:
+    """The facts of one time, by their value, so that a claim is compared with few of them."""
+
+    def __init__(self) -> None:
+        self._facts: dict[object, list[Fact]] = {}
+        self._values: list[float] = []
+        self._widest = 0.0
+        #: For each value and list, how many of the first facts that list has taken.
+        self._taken: dict[tuple[object, int], int] = {}
+
+    @staticmethod
+    def _key(claim: Claim) -> object:
+        return claim.content if claim.kind in ("Text", "TimeSeries") else claim.value
+
+    def add(self, fact: Fact) -> None:
+        first = fact.claims[0]
+        if first.value is not None and first.value not in self._facts:
+            insort(self._values, first.value)
+        self._facts.setdefault(self._key(first), []).append(fact)
+        self._widest = max(self._widest, first.margin or 0)
+
+    def nearest(self, claim: Claim) -> Fact | None:
+        keys = [self._key(claim)]
+        if (value := claim.value) is not None:
+            reach = max(self._widest + (claim.margin or 0), 2 * _RELATIVE * abs(value))
+            near = self._values[bisect_left(self._values, value - reach) : bisect_right(self._values, value + reach)]
+            keys = [*sorted(near, key=lambda other: abs(other - value))]
+        for key in keys:
+            facts, start = self._facts.get(key, ()), self._taken.get((key, claim.list), 0)
+            while start < len(facts) and claim.list in facts[start].lists:
+                start = self._taken[key, claim.list] = start + 1
+            for fact in map(facts.__getitem__, range(start, len(facts))):
+                if (
+                    claim.list not in fact.lists
+                    and _same_thing(fact.claims[0], claim)
+                    and same_circumstances(fact, claim)
+                ):
+                    return fact
+        return None
+
+
 def pair(claims: list[Claim]) -> list[Fact]:
     """Group the claims of one register and code: distinct within a list, and paired one to one across lists."""
     facts: list[Fact] = []
-    at_time: dict[tuple[int | None, float | None], list[Fact]] = defaultdict(list)
-    on_day: dict[int | None, list[Fact]] = defaultdict(list)
-
-    def nearest(claim: Claim, candidates: list[Fact]) -> Fact | None:
-        best, least = None, 0.0
-        for fact in candidates:
-            first = fact.claims[0]
-            if claim.list not in fact.lists and _same_thing(first, claim) and same_circumstances(fact, claim):
-                gap = abs((first.value or 0) - (claim.value or 0))
-                if not gap:
-                    return fact
-                if best is None or gap < least:
-                    best, least = fact, gap
-        return best
-
+    shelves: dict[object, _Shelf] = defaultdict(_Shelf)
+    spans = {claim.precision for claim in claims} & {"day", "hour", "minute"}
     for claim in sorted(claims, key=_exactness):
-        fact = nearest(claim, at_time[claim.time, claim.elapsed])
-        if fact is None and claim.precision in ("day", "hour", "minute"):
-            fact = nearest(claim, [each for each in on_day[claim.day] if _within(each.claims[0], claim)])
-        if fact is None:
-            facts.append(fact := Fact([]))
-            at_time[claim.time, claim.elapsed].append(fact)
-            on_day[claim.day].append(fact)
+        shelf = shelves[claim.time, claim.elapsed]
+        fact = shelf.nearest(claim)
+        if fact is None and claim.precision and claim.precision in spans:
+            fact = shelves[_span(claim, claim.precision)].nearest(claim)
+        if fact is not None:
+            fact.add(claim)
+            continue
+        facts.append(fact := Fact([]))
         fact.add(claim)
+        shelf.add(fact)
+        for precision in spans:
+            if precision and _FINENESS.get(claim.precision or "", 1) < _FINENESS[precision]:
+                shelves[_span(claim, precision)].add(fact)
     return facts

@@ -85,5 +85,7 @@ class Resolution:
         if scalar(self._db, "SELECT count(*) FROM definition"):
             wanted = """(SELECT id, file, bundle, code_key AS key FROM assertion SEMI JOIN batch USING (owner)
                 WHERE code_key IS NOT NULL)"""
-            offered = "(SELECT {'codings': codings, 'label': label} AS target, file, bundle, keys FROM definition)"
-            self._db.execute(f"INSERT INTO defined SELECT id, target.* FROM ({look_up(wanted, offered)}) WHERE certain")
+            offered = "(SELECT codings AS target, label, file, bundle, keys FROM definition)"
+            self._db.execute(
+                f"INSERT INTO defined SELECT id, target, label FROM ({look_up(wanted, offered)}) WHERE certain"
+            )

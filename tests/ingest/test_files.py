@@ -200,3 +200,10 @@ def test_a_breach_of_an_xsd_does_not_repeat_a_withheld_value(store, inbox, rule)
     messages = [message for (message,) in rows(store, "SELECT ?m { ?p kdd:message ?m }")]
     assert messages
     assert all("The value is not" in message and "Zwick" not in message for message in messages)
+
+
+def test_a_bad_member_spoils_no_other_and_an_archive_finds_patients_beside_it(store, inbox):
+    inbox("a.zip", zipped(cut=gzip.compress(GOOD.encode())[:-9], readings=ndjson(observation(70))))
+    inbox("people", ndjson(patient()))
+    assert [file.status for file in store.ingest(inbox.folder).files] == ["refused", "loaded", "loaded"]
+    assert values(store) == [70]

@@ -8,8 +8,8 @@ from query import oracle
 from query.generator import Generator
 
 from kddsem.model.errors import UsageError
-from kddsem.query import explain, run
-from kddsem.query.engine import run
+from kddsem.query import explain, run, vacant_relations
+from kddsem.query.engine import run_on_oxigraph
 
 SEEDS = int(os.environ.get("KDDSEM_QUERY_SEEDS", "240"))
 

@@ -28,6 +28,7 @@ def random_file(rng):
             status=maybe("final", "corrected"),
             nonFact=maybe(None, None, "in error"),
             list=maybe("vitals"),
+            keys=maybe(None, "o1"),
             parents=maybe("visit"),
             **more,
         )

@@ -15,6 +15,13 @@ LATER = "2024-04-01T10:00:00Z"
         ({"status": "final"}, {"status": "amended", "time": LATER}, [71]),
         ({"version": 1}, {"version": 2, "time": LATER}, [71]),
         ({}, {"nonFact": "in error"}, []),
+        ({"status": "preliminary", "issued": "20240309"}, {"status": "final", "issued": "20240302"}, [71]),
+        ({"nonFact": "ruled out", "issued": "20240302"}, {"issued": "20240309"}, [71]),
+        ({"edition": "2024-03-02T10:00:00+02:00"}, {"edition": "2024-03-02T09:00:00Z"}, [71]),
+        ({"version": 1, "keys": "o"}, {"version": 2, "keys": "o", "code": "3141-9"}, [71]),
+        ({"version": 1, "keys": "a"}, {"version": 2, "keys": "b", "time": LATER}, [70, 71]),
+        ({"keys": "a"}, {"keys": "b", "status": "corrected", "time": LATER}, [70, 71]),
+        ({"version": 1}, {"version": 1, "status": "amended", "time": LATER}, [70, 71]),
         ({}, {}, [70, 71]),
         ({"issued": "20240302"}, {"issued": "20240403", "time": LATER}, [70, 71]),
         ({"version": 1}, {"version": 2, "issuer": "another"}, [70, 71]),
@@ -26,7 +33,7 @@ def test_the_source_orders_corrections_and_arrival_does_not(store, inbox, old, n
     store.ingest(inbox("a.xml", records(register(quantity(71, **{"id": "r1", "issuer": "lab", **new})))))
     store.ingest(inbox("b.xml", records(register(quantity(70, id="r1", issuer="lab", **old)))))
     assert values(store) == expected
-    assert values(store, SUPERSEDED) == ([] if 70 in expected else [70])
+    assert values(store, SUPERSEDED) == ([] if 70 in expected or "nonFact" in old else [70])
 
 
 def test_an_id_that_a_list_reuses_corrects_only_the_same_time(store, inbox):
@@ -77,3 +84,20 @@ def test_no_pattern_for_a_fact_matches_a_non_fact(store, inbox):
         ("goal", "loinc:29463-7")
     ]
     assert not store.query("ASK { ?s kdd:code|kdd:value|kdd:register|kdd:hasDatum|kdd:time|kdd:coding ?o }")
+
+
+def test_a_uuid_finds_its_record_in_another_folder_and_in_the_next_version_of_its_file(store, inbox):
+    def reading(value, **more):
+        return bundle(patient(), observation(value, id="3f0c1b9e-1111-4222-8333-a44455556666", **more))
+
+    store.ingest([inbox("week1/a.json", reading(70)), inbox("week2/a.json", reading(71, status="corrected"))])
+    assert values(store) == [71]
+    store.ingest(inbox("week2/a.json", reading(71, status="corrected", time=LATER)))
+    assert rows(store, "SELECT ?day { ?d a kdd:Quantity ; kdd:date ?day }") == [("2024-04-01",)]
+
+
+def test_two_documents_of_one_day_may_each_number_a_reading_1(store, inbox):
+    for value, hour in [(70, "09"), (71, "17")]:
+        inbox(f"{hour}.xml", records(register(quantity(value, time="20240301", id=1), issued=f"20240301{hour}")))
+    store.ingest(inbox.folder)
+    assert values(store) == [70, 71]

@@ -2,6 +2,7 @@ import pytest
 from kit import bundle, ndjson, observation, patient, quantity, records, register, rows, rules, tag, values
 
 UUID = "0b9a4f1e-77c2-4d0a-9c53-2f6e8d1b3a45"
+SSN = "2.16.840.1.113883.4.1"
 REGISTERS = "SELECT ?r { ?r a kdd:Register }"
 
 
@@ -15,6 +16,11 @@ REGISTERS = "SELECT ?r { ?r a kdd:Register }"
         ({"issuer": None}, {"issuer": None}, 2, False),
         ({"mrn": UUID}, {"mrn": "urn:uuid:" + UUID.upper(), "issuer": None}, 1, False),
         ({"mrn": "000-00-0000"}, {"mrn": "000-00-0000"}, 2, False),
+        ({"mrn": "XXX-XX-1234"}, {"mrn": "XXX-XX-1234"}, 2, False),
+        ({"mrn": "***-**-1234"}, {"mrn": "***-**-1234"}, 2, False),
+        ({"mrn": "-1"}, {"mrn": "-1"}, 2, False),
+        ({"mrn": "523-11-9876", "issuer": SSN}, {"mrn": "523119876", "issuer": SSN}, 1, False),
+        ({"mrn": "5-23"}, {"mrn": "52-3"}, 2, False),
         ({"mrn": "unk"}, {"mrn": "unk"}, 2, False),
         ({"mrn": None, "keys": "Patient/1"}, {"mrn": None, "keys": "Patient/1"}, 2, False),
         ({"birthDate": "1950"}, {"birthDate": "19500102"}, 1, False),
@@ -97,3 +103,26 @@ def test_names_are_withheld_unless_asked_for(store, inbox):
     assert b"quince" not in everything
     assert "withheld" not in store.ingest(path, personal_details=True).values
     assert rows(store, "SELECT ?n ?a { ?r kdd:name ?n ; kdd:address ?a }") == [("Ida Zwicklby", "12 Quince Lane")]
+
+
+@pytest.mark.parametrize(
+    ("second", "people"),
+    [
+        (patient(mrn="B1", birthDate="1990-01-01", name=[{"family": "Birch"}]), 2),
+        (patient(mrn="B1", birthDate="1950-01-01", name=[{"family": "Ash"}]), 1),
+    ],
+)
+def test_next_weeks_bulk_export_may_give_an_id_to_another_and_loses_nothing(store, inbox, second, people):
+    first = patient(birthDate="1950-01-01", name=[{"family": "Ash"}])
+    for person, value in [(first, 70), (second, 80)]:
+        inbox("Patient.ndjson", ndjson(person))
+        inbox("Observation.ndjson", ndjson(observation(value, time=f"20{value}")))
+        report = store.ingest(inbox.folder)
+    assert (report.patients, report.facts) == (people, 2)
+    assert values(store, "SELECT ?v { ?d kdd:value ?v ; kdd:register/kdd:identifier 'B1' }") == [70, 80][people - 1 :]
+
+
+def test_another_person_at_the_same_path_is_no_correction(store, inbox):
+    for born, sex in [("1970", "female"), ("1999", "male")]:
+        report = store.ingest(inbox("a.xml", records(register(mrn=None, birthDate=born, sex=sex, name="Ash"))))
+    assert report.patients == 2

@@ -1,7 +1,11 @@
 import pytest
-from kit import CREATININE, bundle, ndjson, observation, patient, quantity, records, register, rows, tag, values
+from kit import CREATININE, WEIGHT, bundle, ndjson, observation, patient, quantity, records, register, rows, tag, values
 
 DAY = "2024-03-01"
+
+
+def translated(code, other):
+    return quantity(70, code).replace("></", f'><coding system="loinc" code="{other}"/></')
 
 
 def sided(side):
@@ -26,6 +30,10 @@ def sided(side):
         ([quantity("70.41"), quantity("70.44")], [quantity("70.4")] * 2, [70.41, 70.44]),
         ([quantity(70, specimen="s1")], [quantity(70, specimen="s2")], [70, 70]),
         ([quantity(70, specimen="s1"), quantity(70, specimen="s2")], [quantity(70)] * 2, [70, 70]),
+        ([quantity(70)], [quantity(70, code="3141-9")], [70, 70]),
+        ([quantity(70)], [translated("3141-9", WEIGHT)], [70]),
+        ([translated("3141-9", "local")], [translated(WEIGHT, "local")], [70, 70]),
+        ([quantity(70)], [quantity(70, time="2024-03-01T10:00Z")], [70]),
         ([sided("left")], [sided("right")], [70, 70]),
         ([sided("left")], [sided("left")], [70]),
         ([quantity(70)], [quantity(70, nonFact="goal")], [70]),

@@ -4,6 +4,7 @@ import fnmatch
 import re
 from collections import Counter, defaultdict
 from itertools import compress, islice
+from operator import itemgetter
 from typing import Any
 
 from lxml.etree import _Element
@@ -29,10 +30,10 @@ class Reading:
 
     def _note(self, node: Any, fate: str) -> str:
         if isinstance(node, _Element):
-            for element in node.iter():
+            for element in filter(has_text, node.iter("{*}*")):
                 self.fates[element, None] = fate
             return "".join(node.itertext())  # type: ignore[arg-type]
-        if (owner := _owner(node)) is not None:
+        if (owner := _owner(node)) is not None and (node.attrname or has_text(owner)):
             self.fates[owner, node.attrname] = fate
         return str(node)
 
@@ -95,16 +96,15 @@ class Ledger:
         return full, "unmapped"
 
     def count(self, batch: Batch, reading: Reading, personal: bool) -> Counter[tuple[str, str]]:
-        paths = Paths(batch.root, self._steps)
+        paths, owners = Paths(batch.root, self._steps), list(map(itemgetter(0), reading.fates))
         account: defaultdict[tuple[str, str], int] = defaultdict(int)
-        for place, count in (batch.counts or census(batch, paths, {element for element, _ in reading.fates})).items():
+        for place, count in (batch.counts or census(batch, paths, set(owners))).items():
             account[self._unread[place]] += count
-        repeated = set(islice(batch.root.iter("{*}*"), batch.repeated))
-        read = Counter(
-            (paths[element], name, fate)
-            for (element, name), fate in reading.fates.items()
-            if (name or has_text(element)) and element not in repeated
+        repeated = set(islice(batch.root.iter("{*}*"), batch.repeated)).intersection(owners)
+        reads = zip(
+            map(paths.__getitem__, owners), map(itemgetter(1), reading.fates), reading.fates.values(), strict=True
         )
+        read = Counter(compress(reads, (owner not in repeated for owner in owners)) if repeated else reads)
         for (path, name, fate), count in read.items():
             if path:
                 full, declared = unread = self._unread[path, name]

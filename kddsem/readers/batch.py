@@ -46,3 +46,15 @@ class Batch:
     def line(self, element: etree._Element) -> int:
         own: int = self._line_of.get(element, 0) if self.lines else element.sourceline or 0  # type: ignore[assignment]
         return own + self.offset
+
+
+class RecordBatch(Batch):
+    """A batch whose records have one line each. `lines` holds that of the root, and then those of its children."""
+
+    @cached_property
+    def _line_of(self) -> dict[etree._Element, int]:
+        return dict(zip([self.root, *self.root], self.lines or (), strict=True))
+
+    def line(self, element: etree._Element) -> int:
+        lines = self._line_of
+        return lines.get(element) or next(filter(None, map(lines.get, element.iterancestors())), 0)

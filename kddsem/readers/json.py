@@ -41,7 +41,7 @@ def _pruned(value: Any) -> Any:
 
 def _read(data: bytes, part: Part, decode: Callable[[str], Iterator[Any]]) -> Batch:
     try:
-        return to_batch(list(decode(data.decode(json.detect_encoding(data)))), part.lines + 1)
+        return to_batch(decode(data.decode(json.detect_encoding(data))), part.lines + 1)
     except UnicodeDecodeError as error:
         line = part.lines + data.count(b"\n", 0, error.start) + 1
         raise InputError("the text is not UTF-8, as JSON must be", "Save the file as UTF-8.", line) from None

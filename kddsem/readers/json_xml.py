@@ -1,13 +1,14 @@
 """Writes decoded JSON as XML records: FHIR in its own XML encoding, and anything else key by key."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import Any
 
 from lxml import etree
 
-from kddsem.readers.batch import Batch
+from kddsem.readers.batch import Batch, RecordBatch
 
 #: The key under which a decoded object holds its line. No JSON key can equal it.
 LINE = 0
@@ -123,20 +124,29 @@ def _is_resource(value: Any) -> bool:
     return isinstance(value, dict) and isinstance(value.get("resourceType"), str)
 
 
-def to_batch(values: list[Any], first_line: int) -> Batch:
+def to_batch(values: Iterable[Any], first_line: int) -> Batch:
     """Several FHIR resources stand in `lines`. Other JSON is `/json/item`, with an item for each top value."""
+    text, lines, starts = _written(list(values), first_line)  # the values are freed before the tree is built
+    root = etree.fromstring(text, etree.XMLParser(huge_tree=True))
+    if starts and all(len(set(lines[start:end])) == 1 for start, end in pairwise([*starts, None])):
+        return RecordBatch(root, [first_line, *(lines[start] for start in starts)])
+    return Batch(root, lines)
+
+
+def _written(values: list[Any], first_line: int) -> tuple[bytes, list[int], list[int]]:
+    """The XML, the line of each element, and the place among those at which each of several records starts."""
     items = [item for value in values for item in _items(value)]
-    writer, fhir = _Writer(), ' xmlns="http://hl7.org/fhir"'
-    if not any(map(_is_resource, items)):
-        writer.plain("json", items, first_line)
-    elif len(items) == 1:
-        writer.resource(items[0], fhir)
+    writer, namespace, starts = _Writer(), ' xmlns="http://hl7.org/fhir"', []
+    is_fhir = any(map(_is_resource, items))
+    if is_fhir and len(items) == 1:
+        writer.resource(items[0], namespace)
     else:
-        writer.open("lines" + fhir, first_line)
+        writer.open("lines" + namespace if is_fhir else "json", first_line)
         for item in items:
+            starts.append(len(writer.lines))
             if _is_resource(item):
                 writer.resource(item)
             else:
                 writer.plain("item", item, first_line)
-        writer.text.append("</lines>")
-    return Batch(etree.fromstring("".join(writer.text), etree.XMLParser(huge_tree=True)), writer.lines)
+        writer.text.append("</lines>" if is_fhir else "</json>")
+    return "".join(writer.text).encode(), writer.lines, starts

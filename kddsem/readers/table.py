@@ -22,7 +22,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -30,7 +29,7 @@ from lxml import etree
 
 from kddsem.model.errors import InputError
 from kddsem.readers import table_text, table_xlsx
-from kddsem.readers.batch import WHOLE, Batch, Part
+from kddsem.readers.batch import WHOLE, Batch, Part, RecordBatch
 from kddsem.readers.table_layout import SAMPLE_ROWS, Layout, Row, Scan, is_note
 from kddsem.readers.table_numbers import TYPED, Ambiguous, plain
 
@@ -145,29 +144,16 @@ def _cell(mark: str, text: str) -> str:
     return plain(text, mark) if mark else text
 
 
-class _Table(Batch):
-    """`lines` has a line for each child of the root only, since cells have that of their row."""
-
-    @cached_property
-    def _line_of(self) -> dict[etree._Element, int]:
-        return dict(zip(self.root, self.lines or (), strict=True))
-
-    def line(self, element: etree._Element) -> int:
-        parent = element.getparent()
-        return 1 if parent is None else self._line_of.get(element) or self._line_of.get(parent, 0)
-
-
 class _Writer:
     def __init__(self) -> None:
-        self._text = ["<table>"]
-        self._lines: list[int] = []
+        self._text, self._lines = ["<table>"], [1]
         self._counts: Counter[tuple[str, str | None]] = Counter()
         self._sheets: set[str | None] = set()
         self._repeated = 0
 
     def batch(self) -> Batch:
         root = etree.fromstring("".join([*self._text, "</table>"]), etree.XMLParser(huge_tree=True))
-        return _Table(root, self._lines, repeated=self._repeated, counts=+self._counts)
+        return RecordBatch(root, self._lines, repeated=self._repeated, counts=+self._counts)
 
     def add(self, layout: Layout, rows: list[Row]) -> None:
         if layout.sheet not in self._sheets:

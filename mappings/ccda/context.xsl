@@ -48,19 +48,19 @@
   </func:function>
 
   <xsl:template name="non-fact">
-    <xsl:variable name="line" select="ancestor-or-self::*"/>
     <xsl:variable name="status" select="h:statusCode/@code"/>
-    <xsl:variable name="subject" select="($line[$any-subject]/h:subject)[last()]/h:relatedSubject"/>
+    <xsl:variable name="subject" select="(self::*[$any-subject]/ancestor-or-self::*/h:subject)[last()]/h:relatedSubject"/>
     <!-- A negated concern or problem negates what it holds, but not the reason given for it. -->
     <xsl:variable name="negation" select="@negationInd | parent::h:entryRelationship[@typeCode != 'RSON']
         /parent::*[self::h:act or self::h:observation]/@negationInd"/>
     <xsl:if test="$negation"><xsl:value-of select="k:mark($negation)"/></xsl:if>
     <xsl:variable name="negated" select="$negation = 'true' or $negation = '1'"/>
     <xsl:choose>
-      <xsl:when test="$any-nullified and $line/h:statusCode/@code = 'nullified'">in error</xsl:when>
+      <xsl:when test="$any-nullified and ancestor-or-self::*/h:statusCode/@code = 'nullified'">in error</xsl:when>
       <xsl:when test="$status = 'obsolete'">superseded</xsl:when>
       <xsl:when test="$subject[not(@classCode = 'PAT' or h:code/@code = 'ONESELF' or h:code/@code = 'SELF')]
-          or m:in-section(' 10157-6 ') or ancestor-or-self::h:organizer[m:follows(., ' 45 ')]">relative</xsl:when>
+          or ancestor::h:section/h:code[1]/@code = '10157-6'
+          or ancestor-or-self::h:organizer[m:follows(., ' 45 ')]">relative</xsl:when>
       <xsl:when test="@moodCode = 'GOL'">goal</xsl:when>
       <xsl:when test="$negated and (self::h:procedure or self::h:encounter)">cancelled</xsl:when>
       <xsl:when test="$negated">ruled out</xsl:when>

@@ -29,10 +29,19 @@
   <func:function name="m:words">
     <xsl:param name="element"/>
     <xsl:param name="rows" select="false()"/>
-    <xsl:variable name="own" select="$element[normalize-space()][not(@representation = 'B64')]"/>
-    <xsl:variable name="target" select="key('narrative', translate($element/h:reference/@value, '# ', ''))
-        [$rows or not(descendant-or-self::h:tr or descendant-or-self::h:list)]"/>
-    <xsl:variable name="text" select="normalize-space(k:take($own | $target[not($own)]))"/>
+    <xsl:choose>
+      <xsl:when test="$element">
+        <xsl:variable name="own" select="$element[normalize-space()][not(@representation = 'B64')]"/>
+        <xsl:variable name="target" select="key('narrative', translate($element/h:reference/@value, '# ', ''))
+            [$rows or not(descendant-or-self::h:tr or descendant-or-self::h:list)]"/>
+        <func:result select="m:nameless(normalize-space(k:take($own | $target[not($own)])))"/>
+      </xsl:when>
+      <xsl:otherwise><func:result select="''"/></xsl:otherwise>
+    </xsl:choose>
+  </func:function>
+
+  <func:function name="m:nameless">
+    <xsl:param name="text"/>
     <xsl:variable name="named" select="$people[contains($text, normalize-space(h:family))]
         [contains($text, 'Dr') or contains($text, 'Mr') or contains($text, 'Ms')
          or h:given[string-length(normalize-space()) > 1][contains($text, normalize-space())]]"/>
@@ -45,6 +54,7 @@
     <xsl:param name="coded"/>
     <xsl:param name="otherwise" select="/.."/>
     <xsl:choose>
+      <xsl:when test="not($coded or $otherwise)"><func:result select="''"/></xsl:when>
       <xsl:when test="not(contains($no-code, concat(' ', normalize-space($coded/@displayName), ' ')))">
         <func:result select="k:take($coded/@displayName)"/>
       </xsl:when>

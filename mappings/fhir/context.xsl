@@ -20,14 +20,18 @@
     <xsl:attribute name="line"><xsl:value-of select="k:line(.)"/></xsl:attribute>
     <xsl:attribute name="register"><xsl:value-of select="$register"/></xsl:attribute>
     <xsl:call-template name="keys"/>
-    <xsl:attribute name="parents"><xsl:value-of select="m:keys(f:encounter | f:context)"/></xsl:attribute>
+    <xsl:if test="f:encounter or f:context">
+      <xsl:attribute name="parents"><xsl:value-of select="m:keys(f:encounter | f:context)"/></xsl:attribute>
+    </xsl:if>
     <xsl:call-template name="identity"/>
     <xsl:if test="f:meta/f:versionId">
       <xsl:attribute name="version"><xsl:value-of select="k:take(f:meta/f:versionId/@value)"/></xsl:attribute>
     </xsl:if>
-    <xsl:attribute name="issued">
-      <xsl:value-of select="k:take(f:issued/@value | f:meta[not(../f:issued/@value)]/f:lastUpdated/@value)"/>
-    </xsl:attribute>
+    <xsl:if test="f:issued or f:meta">
+      <xsl:attribute name="issued">
+        <xsl:value-of select="k:take(f:issued/@value | f:meta[not(../f:issued/@value)]/f:lastUpdated/@value)"/>
+      </xsl:attribute>
+    </xsl:if>
     <xsl:if test="not(f:status/@value = 'final') or f:focus or f:extension or f:modifierExtension
         or parent::f:contained">
       <xsl:attribute name="nonFact"><xsl:call-template name="non-fact"/></xsl:attribute>

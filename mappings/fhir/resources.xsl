@@ -11,7 +11,9 @@
     <measurement>
       <xsl:call-template name="node"><xsl:with-param name="register" select="$register"/></xsl:call-template>
       <xsl:attribute name="parents"><xsl:value-of select="m:keys(f:partOf)"/></xsl:attribute>
-      <xsl:attribute name="members"><xsl:value-of select="m:keys(f:diagnosis/f:condition)"/></xsl:attribute>
+      <xsl:if test="f:diagnosis">
+        <xsl:attribute name="members"><xsl:value-of select="m:keys(f:diagnosis/f:condition)"/></xsl:attribute>
+      </xsl:if>
       <xsl:apply-templates select="f:period" mode="time"/>
       <xsl:attribute name="label"><xsl:value-of select="k:take(f:type/f:text/@value)"/></xsl:attribute>
       <xsl:apply-templates select="f:type/f:coding" mode="coding"/>

@@ -1,4 +1,4 @@
-"""The opening of a JSON file shows the reasoner what the whole would."""
+"""JSON keeps its lines, and its opening shows the reasoner what the whole would."""
 
 import json
 
@@ -35,3 +35,9 @@ def test_the_opening_of_a_damaged_file_is_refused_with_its_line(inbox):
     with pytest.raises(InputError, match="not well-formed JSON") as refused:
         readers.opening(inbox("a.json", '{"a": 1,\n"b": }'), "Json")
     assert refused.value.line == 2
+
+
+@pytest.mark.parametrize(("between", "lines"), [(" ", [1, 1, 1, 3, 3, 3]), ("\n", [1, 2, 2, 4, 4, 4])])
+def test_each_element_has_the_line_of_its_object(inbox, between, lines):
+    read = readers.read_batch(inbox("a.json", '{"a":' + between + '{"b": 1}}\n\n{"a": {"b": 2}}'), "Json")
+    assert [read.line(each) for each in read.root.iterdescendants()] == lines

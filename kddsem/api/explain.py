@@ -51,7 +51,7 @@ class Explanation:
 def explain(db: Connection, knowledge: Knowledge, iri: str) -> Explanation:
     space, id_ = split_node(iri.strip().strip("<>")) or ("none", 0)
     if space in _STANDS_FOR:
-        space, id_ = db.execute(_STANDS_FOR[space].format(id=id_)).fetchone() or (space, id_)
+        space, id_ = next(iter(db.execute(_STANDS_FOR[space].format(id=id_)).fetchall()), (space, id_))
     node = node_iri(space, id_)
     properties: dict[str, list[str]] = {}
     for name, value in sorted(query.run(db, f"SELECT ?p ?o {{ <{node}> ?p ?o FILTER(?p != <{KDD}origin>) }}").rows()):

@@ -164,12 +164,13 @@ class Store:
         space, id_ = split_node(iri) or ("", 0)
         with self._reading() as db:
             found = db.execute(f"""SELECT assertion, coalesce(scale, 1), coalesce(baseline, 0) FROM datum
-                WHERE id = {id_} AND class = 'TimeSeries'""").fetchone()
+                WHERE id = {id_} AND class = 'TimeSeries'""").fetchall()
             if space != "datum" or not found:
                 raise UsageError(f"{iri}: the store holds no such series. Query for `?s a kdd:TimeSeries`.")
-            pieces = db.execute(f"SELECT data FROM samples WHERE assertion = {found[0]} ORDER BY start").fetchnumpy()
+            assertion, scale, baseline = found[0]
+            pieces = db.execute(f"SELECT data FROM samples WHERE assertion = {assertion} ORDER BY start").fetchnumpy()
         raw: NDArray[np.float64] = np.concatenate([np.empty(0), *pieces["data"]])
-        return raw * float(found[1]) + float(found[2])
+        return raw * float(scale) + float(baseline)
 
     def export(self, path: AnyPath, *, format: str) -> None:
         """Write the graph as "nt" or "turtle", with inferred types, or as canonical "xml", with samples."""

@@ -75,6 +75,8 @@ class Result:
         if self.form == "ask":
             return pd.DataFrame({"boolean": [self.boolean]})
         readings = [frames.readings(value) for value in self._values]
+        if self.form == "graph":  # only an object can be a literal
+            readings[:2] = [{"string": lexical.text(value)} for value in self._values[:2]]
         selected = "".join(f', {sql} AS "{at} {kind}"' for at, own in enumerate(readings) for kind, sql in own.items())
         deadline, tables = Deadline(self._timeout), []
         with contextlib.closing(self._sources(deadline)) as sources:
@@ -88,7 +90,7 @@ class Result:
             variable: frames.column({kind: table[f"{at} {kind}"] for kind in readings[at]}, len(table))
             for at, variable in enumerate(self.variables)
         }
-        return pd.DataFrame(columns, index=pd.RangeIndex(len(table)))
+        return pd.DataFrame(columns, index=pd.RangeIndex(len(table)), copy=False)
 
     def write(self, stream: IO[bytes], format: str) -> None:
         """Write a SELECT or ASK as csv, tsv, json or xml, and a graph as turtle or nt."""

@@ -168,7 +168,10 @@ def _samples(_context: Any, nodes: list[Any], encoding: str, missing: str) -> st
     if encoding in ENCODINGS:
         decoded = decode_samples(_text(nodes), encoding)
         return "" if decoded is None else " ".join(map(str, decoded.tolist()))
-    words = [_text(node).replace(",", ".") or "NaN" for node in nodes] if encoding else split_samples(_text(nodes))
+    if encoding:
+        words = [_text(node).replace(",", ".") or "NaN" for node in nodes]
+    else:
+        words = [word for node in nodes for word in split_samples(_text(node))]
     return " ".join("NaN" if f"|{word}|" in missing or " " in word else word for word in words)
 
 

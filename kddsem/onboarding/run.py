@@ -88,6 +88,7 @@ def onboard(given: list[Path], out: Path, xsd: Path | None) -> Onboarding:
     if xsd and kind != "xml":
         raise UsageError(f"{xsd}: a schema describes XML, and the samples are {kind}. Leave out --xsd.")
     files, notes = schema_files.gather(xsd) if xsd else ({}, [])
+    notes += [f"Only the start of {file} was used." for file in dict.fromkeys(s.file for s in samples if s.partial)]
     name = re.sub(r"[^a-z0-9_.-]+", "-", fold(out.resolve().name)).strip("-.") or "domain"
     settings = {
         "name": name,

@@ -22,22 +22,28 @@ class Sample:
     file: Path
     format: str
     batch: Batch
+    #: Whether the file holds more than was kept of it.
+    partial: bool = False
 
     @property
     def root(self) -> etree._Element:
         return self.batch.root
 
 
-def _trim(element: etree._Element, budget: int) -> None:
+def _trim(element: etree._Element, budget: int) -> bool:
+    """Remove the elements that are over the budget, and tell whether there were any."""
+    cut = False
     spent: Counter[str] = Counter()
     for child in list(element.iterchildren(etree.Element)):
         if spent[child.tag] >= budget:
             element.remove(child)
+            cut = True
             continue
         size = int(child.xpath("count(descendant-or-self::*)")) if len(child) else 1  # type: ignore[arg-type]
         spent[child.tag] += size
         if size > budget:
-            _trim(child, budget)
+            cut |= _trim(child, budget)
+    return cut
 
 
 def _is_lines(file: Path) -> bool:
@@ -54,7 +60,7 @@ def _read(file: Path, budget: int) -> list[Sample]:
     samples = [Sample(file, kind, each) for each in islice(readers.read(file), _BATCHES if syntax == "Xlsx" else 1)]
     for sample in samples:
         sample.batch.line(sample.root)  # fixes the line of each element before any is removed
-        _trim(sample.root, budget)
+        sample.partial = _trim(sample.root, budget)
     return samples
 
 

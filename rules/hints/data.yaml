@@ -9,7 +9,7 @@ filler:
   nl: van het
 value:
   en: value values val v result results res rslt reading readings amount quantity qty numeric num number nval numval valuenum measurement measurements measure measured meas observation observations obs observed magnitude data content actual finding findings answer response decimal float real raw y item items entry entries row record x field
-  de: wert werte messwert messwerte ergebnis ergebnisse erg resultat befund messung messungen istwert ist zahl zahlenwert numerisch w laborwert eintrag gemessen antwort
+  de: wert mw werte messwert messwerte ergebnis ergebnisse erg resultat befund messung messungen istwert ist zahl zahlenwert numerisch w laborwert eintrag gemessen antwort
   fr: valeur valeurs resultats mesure mesures mesuree releve numerique quantite reponse
   es: valor valores resultado resultados medida medidas medicion mediciones lectura lecturas cantidad dato datos numerico medido respuesta obtenido
   pt: medicao medicoes leitura leituras quantidade vl vlr resposta
@@ -45,10 +45,10 @@ unit:
   pt: unidade unid
   nl: "*eenheid eenh"
 limit:
-  en: ref dryweight reference* range* normal* norm limit* lim alarm* alert* target* goal* predicted pred expected lln uln cutoff critical panic previous prev prior delta prescribed ideal setpoint nominal refmin refmax reflow refhigh lod loq
+  en: ref thresholds dryweight reference* range* normal* norm limit* lim alarm* alert* target* goal* predicted pred expected lln uln cutoff critical panic previous prev prior delta prescribed ideal setpoint nominal refmin refmax reflow refhigh lod loq
   de: referenz* trockengewicht norm* *grenze* grenz* soll* ziel* vorwert* richtwert*
-  fr: norme* poidssec normale* borne* limite* theorique* theo lin lsn cible* objectif* predit* anterior* anterieur* precedent* vr consigne prescrit*
-  es: referencia* teor pesoseco rango* objetivo* teorico* previsto* predicho* previo* meta
+  fr: norme* seuils poidssec normale* borne* limite* theorique* theo lin lsn cible* objectif* predit* anterior* anterieur* precedent* vr consigne prescrit*
+  es: referencia* umbrales teor pesoseco rango* objetivo* teorico* previsto* predicho* previo* meta
   pt: faixa* alvo* esperado* prescrito*
   nl: referentie* *grens* streef* doel* voorspeld* vorige
 low:

@@ -4,13 +4,13 @@
 
 patient:
   en: patient patients pat pt pts subject subjects subj person persons participant* client* resident member demographic* proband* athlete donor infant baby child inpatient
-  de: patient* *patient stammdaten bewohner* teilnehmer* versuchsperson kind
+  de: patient* spender *patient stammdaten bewohner* teilnehmer* versuchsperson kind
   fr: sujet* bebe enfant malade dossier usager beneficiaire identite
   es: paciente* pac sujeto* persona enfermo filiacion
-  pt: doente* cliente utente* sujeito* pessoa
+  pt: doente* gestante cliente utente* sujeito* pessoa
   nl: persoon deelnemer*
 record number:
-  en: mrn filenumber fileno folderno pid patid ptid patno patnum usubjid subjid hospitalnumber hospitalno hospno hospnum medicalrecord* medrec* chartno chartnumber unitnumber urn urno pasid pasnumber
+  en: mrn unitno empi mpi filenumber fileno folderno pid patid ptid patno patnum usubjid subjid hospitalnumber hospitalno hospno hospnum medicalrecord* medrec* chartno chartnumber unitnumber urn urno pasid pasnumber
   de: patnr patientennummer patientennr piz
   fr: ipp nip numdossier nodossier numerodossier ndossier
   es: nhc sip tsi hc *historia historiaclinica cip expediente nuhsa
@@ -21,7 +21,7 @@ national number:
   de: ahv
   fr: ins niss inss
   es: dni nif curp rut cedula
-  pt: cpf cns sns
+  pt: cpf cartaosus cns sns
   nl: bsn insz burgerservicenummer rijksregister*
 secret:
   en: ssn socialsecurity* insur* policy medicare medicaid passport iban employer occupation religion initials

@@ -15,7 +15,7 @@ clock:
   pt: horario
   nl: tijd *tijd tijdstip
 measuring:
-  en: collect* seen coll draw drawn sampled sampling specimen measur* meas observ* obs taken performed acqui* effective captured assess* reading tested done
+  en: collect* bled seen coll draw drawn sampled sampling specimen measur* meas observ* obs taken performed acqui* effective captured assess* reading tested done
   de: "*abnahme* abn entn *entnahme* mess* gemessen erhebung* erhoben durchgefuhrt durchfuhrung* ableitung*"
   fr: prelev* prel mesur* realis* recueil releve
   es: extraccion toma muestra medicion medida medido realiza* lectura
@@ -26,7 +26,7 @@ occasion:
   de: untersuch* besuch* visite diagnose* behandlung* sitzung* op beginn*
   fr: seance consultation debut
   es: visita inici* prueba estudio sesion consulta inicio exploracion
-  pt: exame sessao avaliacao
+  pt: exame atendimento sessao avaliacao
   nl: onderzoek* bezoek* aanvang
 admission:
   en: admit* admission adm enrol* registration recorded registered
@@ -43,18 +43,18 @@ ending:
   pt: fim termino
   nl: eind* ontslag*
 paperwork:
-  en: print* audit* receiv* recv rcvd receipt report* result* updat* modif* creat* export* generat* upload* download* sync* sign* verif* valid* approv* authori* releas* stored saved enter* entry charted transmi* sent submi* import* ordered order request* review* insert* edit* changed extract* logged analy* process* filed issued transfer* dictat*
+  en: print* run frozen billed invoic* audit* receiv* recv rcvd receipt report* result* updat* modif* creat* export* generat* upload* download* sync* sign* verif* valid* approv* authori* releas* stored saved enter* entry charted transmi* sent submi* import* ordered order request* review* insert* edit* changed extract* logged analy* process* filed issued transfer* dictat*
   de: "*druck* bericht* eingang* *eingang befund* freigabe* freigegeben geandert anderung* erstell* angelegt ubertrag* ubermitt* gespeichert melde* auftrag* anforder* eingabe* vidier* gesendet versand* dokumentiert stand"
   fr: edition lu relu imprim* impression reception recu saisi* maj miseajour envoi envoye rendu demande prescription cree genere
   es: impres* emitid* recepcion recib* informe firma* actualiz* creacion creado genera* envio enviado solicitud peticion emision grabacion grabado volcado sincroniz* carga descarga
   pt: recebi* laud* rececao recepcao libera* laudo assina* atualiz* criacao criado gerado geracao emissao pedido solicitacao digita* lancamento
-  nl: ontvang* beoordeeld afdruk* afgedrukt aangemaakt aanmaak* gewijzigd wijzig* mutatie* autoris* geautoriseerd verzonden verzend* invoer* ingevoerd aanvraag* uitslag* rapport* opgeslagen gevalideerd verwerkt bijgewerkt
+  nl: ontvang* gedeclareerd beoordeeld afdruk* afgedrukt aangemaakt aanmaak* gewijzigd wijzig* mutatie* autoris* geautoriseerd verzonden verzend* invoer* ingevoerd aanvraag* uitslag* rapport* opgeslagen gevalideerd verwerkt bijgewerkt
 other day:
   en: next booked booking referred referral lastcontact due expir* calibrat* scheduled planned appointment previous prev prior lmp edd consent manufactur* install* maintenance
   de: nachste* ablauf* verfall* kalibr* geplant* wiedervorstellung* vorwert* wartung* haltbar*
-  fr: prochain* peremption etalonnage rdv precedent* anterior* prevu*
-  es: proxim* caducidad cita previst*
-  pt: validade agenda*
+  fr: prochain* ddr peremption etalonnage rdv precedent* anterior* prevu*
+  es: proxim* fur fpp caducidad cita previst*
+  pt: validade dum dpp agenda*
   nl: volgende verval* gepland* afspraak vorige
 elapsed:
   en: elapsed offset since after relative rel from

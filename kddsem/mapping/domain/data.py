@@ -96,15 +96,17 @@ class DatumWriter:
         for bound in layout.of(datum, "rate", "period", "sample time")[:1] if rate is None else ():
             function = "k:pace" if bound.field.role == "sample time" else "k:rate"
             rate = f"{function}({self._near(bound.field.role)}, {literal(bound.field.options.get('unit', 'Hz'))})"
+        one_each = self._at != datum.path and "channels" not in datum.options
         return {
             "number": str(layout.data.index(datum)),
             "nodes": layout.xpaths.between(self._at, datum.path),
-            "encoding": literal(datum.options.get("encoding", "each" if self._at != datum.path else "")),
+            "encoding": literal(datum.options.get("encoding", "each" if one_each else "")),
             "missing": literal("|".join(["", *self._missing, ""])),
             "reason": literal(f"The samples of line {datum.line} of domain.yaml cannot be read. Check `encoding`."),
             "unit": self._option("unit") or self._near("unit"),
             "rate": rate,
-            **{role: self._number(self._near(role)) for role in ("scale", "baseline", "channels")},
+            **{role: self._number(self._near(role)) for role in ("scale", "baseline")},
+            "channels": self._option("channels") or self._near("channels"),
         }
 
     def write(self, parent: etree._Element, place_it: Callable[[etree._Element], None]) -> None:

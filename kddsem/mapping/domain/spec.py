@@ -43,7 +43,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("interpretation", "scale", "baseline", "channels"), _QUALIFIER),
     "status": (*_QUALIFIER, "void"),
     "value": (*_DATUM, "unit", "inline", "split", "concept", "minimum", "maximum"),
-    "series": (*_DATUM, "unit", "rate", "encoding"),
+    "series": (*_DATUM, "unit", "rate", "encoding", "channels"),
     "category": _DATUM,
     "text": _DATUM,
     **dict.fromkeys(CODED, ("system", "condition", "missing", "once")),
@@ -157,7 +157,7 @@ class _Reader:
         if name == "unit" and role in ("elapsed", "period", "sample time"):
             return self.choice(node, functions.SECONDS, "unit of time")
         text = self.text(node)
-        if name in ("rate", "minimum", "maximum", "latest") and values.number(text) is None:
+        if name in ("rate", "channels", "minimum", "maximum", "latest") and values.number(text) is None:
             raise self.wrong(node, f"`{name}` must be a number, not {text!r}. Write it with a decimal point.")
         if name == "to":
             self.path(node, text, rooted=True)

@@ -72,8 +72,18 @@ def is_aspect(node: Node) -> bool:
     return any(hints.only(node.words, aspect, *_ASPECTS, "value") for aspect in _ASPECTS)
 
 
+def is_unit_name(node: Node) -> bool:
+    """Whether a field is named by its unit alone."""
+    word = hints.fold(node.label)
+    return (
+        word in hints.listed("units") - hints.listed("doubtful units") and word.isalpha() and not hints.time_unit(word)
+    )
+
+
 def unit_of(node: Node) -> str:
     """The unit that a field's heading, name or documentation gives, or that of the element that names it."""
+    if is_unit_name(node) and not node.documentation and not node.heading_unit:
+        return node.label
     stated = any(hints.only(each.words, "unit") and each.owners for each in node.children)
     own = node.heading_unit or node.named[1] or ("" if stated else unit_names.in_documentation(node.documentation))
     named_above = is_generic(node) or is_aspect(node) or node.run
@@ -102,6 +112,8 @@ def state(node: Node) -> None:
         opening = hints.words(re.split(r"[.,;:(\[]| - ", node.documentation)[0])[:5]
         terse = len(node.label) <= 6 or not hints.covered(parts)
         node.facts |= _facts(opening) - {"word:id"} | _facts(opening[-1:]) & {"word:id"} if terse else set()
+    if "dia" in parts and any({"sys", "sis"} & set(each.words) for each in node.up.children):  # no Spanish day
+        node.facts.add("word:quantity")
     generic = is_generic(node)
     nameless = generic or hints.only(parts, "wording") or node.has("only:id")
     parent = node.parent

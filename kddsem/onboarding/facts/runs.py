@@ -54,7 +54,7 @@ def find(top: Node) -> None:
         if node.has("Dates", "Clocks") and not node.children:
             _pair_lists(node)
     for node in repeating:
-        if (len(node.lineage) > 3 or node.is_field) and not node.has("Paired") and _is_run(node):
+        if (len(node.lineage) > 3 or node.is_field) and not node.has("Paired", "Samples") and _is_run(node):
             numeric = [each for each in node.fields() if each.has("Numbers") and not each.has("word:setting")]
             node.run = bool(numeric)
             for each in numeric:

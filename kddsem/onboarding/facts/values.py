@@ -64,6 +64,15 @@ def _is_list(text: str) -> bool:
     )
 
 
+def channels(node: Node) -> int:
+    """How many numbers each of many repeated elements holds, if they are the rows of a recording. Otherwise 0."""
+    if node.children or not node.values or len(node.values) < 12 * len(set(node.owners)):
+        return 0
+    rows = [functions.split_samples(text) for text in node.values[:50] if re.search(r"[\s;|]|,.*,|\..*,", text)]
+    numeric = len(rows) == len(node.values[:50]) and all(number(word) is not None for row in rows for word in row)
+    return len(rows[0]) if numeric and len({len(row) for row in rows}) == 1 and 1 < len(rows[0]) <= 32 else 0
+
+
 def _is_base64(text: str) -> bool:
     decoded = functions.decode_samples(text, "uint8") if len(text) >= 40 else None
     is_file = decoded is not None and bytes(decoded[:4]).startswith(
@@ -81,7 +90,9 @@ def _is_zone(text: str) -> bool:
 
 def _is_clock(node: Node, text: str) -> bool:
     plain = re.search(r"\d(?::|[hu] ?)\d\d|[ap]\.?m|uhr", text, re.IGNORECASE)
-    named = node.has("word:clock") and not node.has("word:quantity", "word:elapsed") and not names.unit_of(node)
+    timed = node.has("word:clock") or (node.has("word:measuring", "word:occasion") and len(node.distinct) > 5)
+    named = timed and not node.has("word:quantity", "word:elapsed") and not names.unit_of(node)
+    named = named and (node.has("word:clock") or (len(text) > 3 and not node.has("word:value", "word:id")))
     return bool((plain or (named and re.fullmatch(r"\d{3,6}|\d\d?\.\d\d", text))) and dates.clock(text))
 
 
@@ -121,7 +132,10 @@ def _state_numbers(node: Node, values: list[str], share: Callable[[Callable[[str
 def _state_text(node: Node, values: list[str], share: Callable[[Callable[[str], object]], float]) -> None:
     token = share(lambda text: len(text) <= 64 and " " not in text) == 1
     free = share(lambda text: len(text) > 60 or len(text.split()) > 6) > 0.1
-    keys = share(lambda text: len(text) <= 64 and re.search(r"\d", text) and not re.search(r"[a-z]{2} ", text)) >= 0.9
+    keys = (
+        share(lambda text: len(text) <= 64 and re.search(r"\d", text) and not re.search(r"[a-z]{2} |\d\.\d+ ", text))
+        >= 0.9
+    )
     node.note(Codes=token, Words=not token and not free, FreeText=free, KeyLike=keys)
     node.note(
         Serial=keys and share(lambda text: len(re.findall(r"\d", text)) >= 3) >= 0.9 and not share(is_loinc) > 0.5
@@ -188,6 +202,7 @@ def state(node: Node) -> None:
     declared = node.declared
     listed = list(declared.listed or filter(None, [declared.default])) if declared else []
     count = len(node.distinct)
+    node.note(Fixed=count == 1 and len(node.values) > 5 and not node.has("word:patient", "word:id"))
     node.note(Annotation=(not node.is_element and node.up.is_field) or node.step.name == "@xsi:type")
     node.note(Field=True, Enumerated=declared and len(declared.listed) > 1)
     node.note(Constant=count == 1 and len(node.values) > 2, Recurring=count * 1.5 <= len(node.values))
@@ -202,6 +217,9 @@ def state(node: Node) -> None:
         _state_unseen(node)
     elif date_orders.possible(node):
         node.note(Dates=True)
+    elif channels(node):
+        node.run = True
+        node.note(Samples=True)
     elif share(_is_list) >= 0.8 or (share(_is_base64) >= 0.8 and not node.has("word:id")):
         node.note(Samples=True, Base64=share(_is_list) < 0.8)
     elif share(lambda text: _is_clock(node, text)) >= 0.9 and not (node.has("word:zone") and share(_is_zone)):

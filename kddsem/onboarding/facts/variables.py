@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from statistics import fmean
 
-from kddsem.onboarding.facts import values
+from kddsem.onboarding.facts import names, values
 from kddsem.onboarding.profile import Node, determines
 
 _MOST_TRIED = 40
@@ -19,10 +19,10 @@ def reaches(field: Node, datum: Node) -> bool:
     return field is not datum and not blocked
 
 
-def _explained(names: list[str], amounts: list[float | None]) -> float:
+def _explained(labels: list[str], amounts: list[float | None]) -> float:
     """The share of the numbers' spread that lies between their names, less what chance would give."""
     groups = defaultdict(list)
-    for name, amount in zip(names, amounts, strict=True):
+    for name, amount in zip(labels, amounts, strict=True):
         if name and amount is not None:
             groups[name].append(math.asinh(amount * 10))
     every = [amount for group in groups.values() for amount in group]
@@ -54,7 +54,9 @@ def _state_names(value: Node) -> None:
     candidates = [each for each in near if _could_name(each, value)]
     shares = {} if value.has("Samples") else _shares(value, candidates)
     units = [each.column(value) for each in near if each.has("UnitValues") and len(each.distinct) > 1]
-    setting = {each for each in shares if shares[each] > 0.15 and any(determines(each.column(value), u) for u in units)}
+    telling = ("word:name", "word:variable", "word:code", "word:kind")
+    fitting = [each for each in shares if shares[each] > 0.15 or (each.has(*telling) and each.has("Recurring"))]
+    setting = {each for each in fitting if any(determines(each.column(value), unit) for unit in units)}
     named = any(
         each in setting or shares[each] > _EXPLAINS for each in shares if not each.has("Numbers", "Circumstances")
     )
@@ -73,13 +75,10 @@ def _state_names(value: Node) -> None:
 
 def _may_be_named(node: Node) -> bool:
     """Whether a number of unknown name is the only one that could be the value of a list of names and values."""
-    rivals = [
-        each
-        for each in node.up.children
-        if each.has("Numbers") and each.has("Bare", "Aspect", "HasUnit", "word:quantity")
-    ]
+    others = [each for each in node.up.children if each is not node or not names.is_unit_name(node)]
+    rivals = [each for each in others if each.has("Numbers") and each.has("Bare", "Aspect", "HasUnit", "word:quantity")]
     return not rivals and not node.has(
-        "Recurring", "Serial", "Counter", "word:limit", "word:id", "word:staff", "word:upkeep"
+        "Few", "Grid", "Serial", "Counter", "word:limit", "word:id", "word:staff", "word:upkeep"
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from kddsem.mapping import functions
 from kddsem.onboarding import hints
-from kddsem.onboarding.facts import names, variables
+from kddsem.onboarding.facts import names, values, variables
 from kddsem.onboarding.plan.choices import Choice, Plan
 from kddsem.onboarding.profile import Node
 
@@ -137,6 +137,8 @@ def describe(plan: Plan) -> None:
         ):
             choice.become("ignore", "another field gives the rate")
     for choice in series:
+        if count := values.channels(choice.node):
+            choice.options["channels"] = str(count)
         if choice.node.has("Base64"):
             _encoding(plan, choice)
         timed = any(variables.reaches(each.node, choice.node) for each in timing)

@@ -37,9 +37,9 @@ def _best(rivals: list[Choice]) -> Choice:
 
     def strength(choice: Choice) -> tuple[bool, int]:
         node = choice.node
-        return bool(node.values), choice.merit - 8 * (len(node.values) * 2 < len(node.record.owners)) - 8 * node.has(
-            "Constant"
-        )
+        sparse = len(node.values) * 2 < len(node.record.owners)
+        unchanging = node.has("Constant", "Steady") and any(each.node.has("Varies") for each in rivals)
+        return bool(node.values), choice.merit - 8 * sparse - 12 * unchanging
 
     equals = [choice for choice in rivals if strength(choice) == max(map(strength, rivals))]
     columns = [_moments(choice.node, equals[0].node.record) for choice in equals[:8]]
@@ -157,6 +157,8 @@ def _choose_elapsed(plan: Plan, chosen: Chosen, clocks: Chosen) -> Chosen:
                 choice.become(
                     "value" if choice.node.has("Numbers") else "ignore", "it is a length of time", doubtful=True
                 )
+            elif choice.node.has("word:quantity", "word:summary"):
+                choice.fall_back("identifier", "code")
             else:
                 choice.become("ignore", _OTHER)
     return found
@@ -167,6 +169,17 @@ def choose(plan: Plan) -> None:
     chosen = _choose_dates(plan)
     clocks = _choose_clocks(plan, chosen)
     elapsed = _choose_elapsed(plan, chosen, clocks)
+    for choice in plan.having("value") if chosen else ():
+        node = choice.node
+        undated = not _outer(plan, node, chosen | elapsed) and not any(
+            node in each.options.get("of", ()) for each in plan.having("time")
+        )
+        if undated and (
+            node.has("word:least", "word:most", "word:low", "word:high") or (choice.doubtful and node.values)
+        ):
+            choice.become(
+                "ignore", "it has no time, unlike the other values, and may be a limit or a code", doubtful=True
+            )
     holders = plan.holders()
     for scope, choice in (*chosen.items(), *clocks.items(), *elapsed.items()):
         if scope is not plan.scope(choice.node, holders):

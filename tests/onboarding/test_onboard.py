@@ -139,3 +139,18 @@ def test_real_exports_give_their_patients_and_dated_facts(name, store, tmp_path)
     assert {(i, born.replace("-", ""), sex) for i, born, sex in people.values} == expected
     dated = store.query("SELECT DISTINCT ?r WHERE { ?d a kdd:Datum ; kdd:register ?r ; kdd:time ?t }")
     assert len(dated) == len(expected)
+
+
+def test_results_reach_their_visit_and_patient_through_other_files(inbox, store, tmp_path):
+    people = "id,mrn,dob\n1,H204170,1958-04-23\n2,H319622,1946-11-09\n3,H188335,1971-07-30\n"
+    visits = "visit_id,patient_id,visit_date\n501,1,2025-03-03\n502,1,2025-03-24\n503,2,2025-03-14\n504,3,2025-03-19\n"
+    results = "visit_id,test,result,unit\n" + "".join(
+        f"{501 + n},Sodium,{136 + n},mmol/L\n{501 + n},CREA,1.{n},mg/dL\n" for n in range(4)
+    )
+    for name, text in (("people", people), ("visits", visits), ("results", results)):
+        inbox(f"{name}.csv", text)
+    kddsem.onboard(inbox.folder, out=tmp_path / "lab")
+    assert not store.ingest(inbox.folder, domains=tmp_path / "lab").refused
+    found = store.query("""SELECT ?id (STR(?date) AS ?day) WHERE { FILTER (STRSTARTS(?id, "H"))
+        ?d a concept:Sodium ; kdd:value 138e0 ; kdd:register/kdd:identifier ?id ; kdd:measurement/kdd:date ?date }""")
+    assert found.values.tolist() == [["H319622", "2025-03-14"]]

@@ -148,7 +148,7 @@ def _state_text(node: Node, values: list[str], share: Callable[[Callable[[str], 
     )
     known = share(lambda text: "quantity" in hints.covered(hints.words(text)))
     node.note(PersonNames=max(share(_NAME.fullmatch), titled) > 0.5, NameLike=share(_NAME_LIKE.fullmatch) > 0.6)
-    node.note(Capitalised=share(lambda text: re.match(_CAPITAL, text) and len(text) > 3) > 0.6)
+    node.note(Capitalised=share(lambda text: re.fullmatch(rf"{_CAPITAL}\D*", text) and len(text) > 3) > 0.6)
     node.note(
         VariableNames=known >= 0.4 and known * len(values) >= 2 and not free and not node.has("UnitValues", "SexValues")
     )
@@ -247,4 +247,5 @@ def state(node: Node) -> None:
     per_second = re.search(r"(?:per|pro|par|por|/) ?(?:se[ckg]|s\b)", hints.fold(f"{node.label} {node.documentation}"))
     counted = per_second and hints.says(f"{node.label} {node.documentation}", "sampling", "count")
     node.note(Hertz=(spelt in ("hz", "khz", "hertz") or counted) and not node.has("word:setting"))
+    node.note(Milliseconds=hints.time_unit(spelt) == "ms")
     node.note(UsualRate=values and set(values) <= hints.listed("rates") and not node.has("HasUnit", "word:count"))

@@ -57,15 +57,19 @@ def _state_names(value: Node) -> None:
     telling = ("word:name", "word:variable", "word:code", "word:kind")
     fitting = [each for each in shares if shares[each] > 0.15 or (each.has(*telling) and each.has("Recurring"))]
     setting = {each for each in fitting if any(determines(each.column(value), unit) for unit in units)}
+    naming = [
+        each for each in shares if each.has("word:variable", "word:code") or each.target or not each.has("Numbers")
+    ]
     named = any(
-        each in setting or shares[each] > _EXPLAINS for each in shares if not each.has("Numbers", "Circumstances")
+        each in setting or shares[each] > _EXPLAINS
+        for each in naming
+        if not each.has("Circumstances", "only:patient", "word:recordNumber", "word:case")
     )
     if not named and not value.has("Generic", "Aspect", "Samples"):
         return
     value.note(Generic=not value.has("Aspect", "Samples"), Bare=named, Named=named)
     for each in candidates:
         each.note(NearValue=True, Explains=shares.get(each, 0) > _EXPLAINS, SetsUnit=each in setting)
-    naming = [each for each in shares if each.has("word:variable", "word:code") or not each.has("Numbers")]
     best = max((each for each in naming if each.has("Explains")), key=shares.__getitem__, default=None)
     for each in near if best else ():
         unnamed = not each.has("Bare", "word:variable", "only:code", "only:kind")

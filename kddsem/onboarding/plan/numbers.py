@@ -84,7 +84,7 @@ def _repeats(plan: Plan, choice: Choice) -> None:
         and determines(person.column(node), node.texts)
     ):
         choice.options["once"] = "per patient"
-    elif any(datum.up is node.up and datum.values for datum in plan.coded):
+    elif any(datum.up is node.up and datum.values and plan.role(datum) == "value" for datum in plan.coded):
         choice.options["once"] = "per time"
 
 
@@ -96,6 +96,12 @@ def find_values(plan: Plan) -> None:
         lone = node.record not in valued and node.has("word:limit") and node.has("Varies") and node.has("Numbers")
         if lone and not node.has("Few") and not node.record.has("Catalogue"):
             choice.become("value", "it is named like a limit, but its record has no other value", doubtful=True)
+    sure = {choice.node.record for choice in plan.having("value", "series") if not choice.doubtful}
+    for choice in plan.having("value") if sure else ():
+        if choice.node.record not in sure and choice.node.values and choice.node.has("Integers"):
+            choice.become(
+                "category", "it is a whole number of unknown name, where nothing else is measured", doubtful=True
+            )
 
 
 def describe(plan: Plan) -> None:

@@ -60,10 +60,11 @@ def _spans_days(node: Node, dates: list[Node]) -> bool:
     return False
 
 
-def _preference(choice: Choice, dates: list[Node]) -> tuple[bool, int, int, int]:
+def _preference(choice: Choice, dates: list[Node], described: set[Node]) -> tuple[bool, int, int, int]:
     node = choice.node
     merit = choice.merit + 8 * node.has("OnePerPerson") - 12 * node.has("Shared")
     merit -= 20 * (len(node.values) < 0.7 * len(node.up.owners) or node.has("word:address"))
+    merit -= 30 * bool(described.intersection(node.record.lineage[1:]) and node.record not in described)
     if choice.merit < _NAMED:
         merit += 18 * _spans_days(node, dates) - 18 * _is_of_other(node) - 25 * node.has("Few")
     merit -= (25 if choice.merit < _NAMED and len(node.record.lineage) > 3 else 12) * _is_row_number(node)
@@ -118,8 +119,9 @@ def _chain_apart(plan: Plan) -> None:
 
 def identify(plan: Plan) -> None:
     accepted: list[Choice] = []
+    described = {choice.node.record for choice in plan.having("birth date", "sex") if choice.node.values}
     dates = [choice.node for choice in plan.having("time") if choice.node.values and choice.merit > 15]
-    for choice in sorted(plan.having("identifier"), key=lambda each: _preference(each, dates), reverse=True):
+    for choice in sorted(plan.having("identifier"), key=lambda each: _preference(each, dates, described), reverse=True):
         node = choice.node
         related = [
             each for each in accepted if plan.record_of(each.node) in node.lineage or node.record in each.node.lineage

@@ -127,7 +127,7 @@ def describe(plan: Plan) -> None:
             if each.node.record in choice.node.lineage or choice.node.record in each.node.lineage
         ]
         if (
-            choice.role == "rate"
+            choice.role != "sample time"
             and any(each.merit > choice.merit or (each.role == "sample time" and choice.merit < 30) for each in rivals)
             and choice.doubtful
         ):

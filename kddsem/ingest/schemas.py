@@ -15,7 +15,7 @@ from lxml import etree
 
 from kddsem.ingest.survey import Survey
 from kddsem.model.knowledge import digest
-from kddsem.readers import Batch
+from kddsem.readers import Batch, read_batch, split
 from kddsem.readers.xml import SAFE
 
 _XS = "{http://www.w3.org/2001/XMLSchema}"
@@ -120,18 +120,19 @@ def breaches(schema: Schema, batch: Batch) -> Sequence[tuple[int | None, str]]:
     return found
 
 
-def first_breach(schema: Schema, path: Path) -> list[tuple[int | None, str]]:
-    """The first breach in a file too large to hold in memory."""
-    line = None
+def first_breach(schema: Schema, path: Path, record: str) -> list[tuple[int | None, str]]:
+    """The first breach in a file too large to hold in memory. `record` is the path of the elements that repeat."""
     try:
-        options = {**SAFE, "schema": _compiled(schema)}
+        options = {**SAFE, "schema": _compiled(schema), "tag": "{*}" + record.rpartition("/")[2]}
         for _, element in etree.iterparse(str(path), **options):
-            line = element.sourceline
             element.clear()
-            while element.getprevious() is not None:
-                del element.getparent()[0]
     except etree.XMLSyntaxError as error:
-        return [(error.lineno or (line if line and line < 65_535 else None), _message(schema, error.msg))]
+        # A streaming check knows no line. The parts do, but they can have breaches that come from being cut.
+        message = _message(schema, error.msg)
+        found = (
+            each for part in split(path, "Xml", record) for each in breaches(schema, read_batch(path, "Xml", part))
+        )
+        return [next((each for each in found if each[1] == message), (None, message))]
     return []
 
 

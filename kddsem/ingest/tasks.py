@@ -55,10 +55,10 @@ def _assertions(task: Task, load: Load, number: int, part: readers.Part) -> Asse
     provenance = Provenance(row["id"], number, row["zone"] or "UTC", row["personal"], task.secret)
     assertions = Assertions(mapped, provenance, task.systems)
     if load.schema and number == 0:
-        whole = part == readers.WHOLE
-        found = (
-            schemas.breaches(load.schema, batch) if whole else schemas.first_breach(load.schema, surveyed.source.local)
-        )
+        if load.record and part != readers.WHOLE:
+            found = schemas.first_breach(load.schema, surveyed.source.local, load.record)
+        else:
+            found = list(schemas.breaches(load.schema, batch))
         for line, message in found:
             assertions.problem("schema", line, message)
     if surveyed.source.local.stat().st_mtime_ns != surveyed.modified:

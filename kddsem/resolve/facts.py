@@ -69,15 +69,16 @@ def _named(secret: bytes) -> str:
             SELECT id AS assertion, register, file, line,
                 CASE WHEN non_fact IS NOT NULL THEN 'non-fact' WHEN is_branch THEN lower(class) ELSE 'datum' END::SPACE
                     AS space,
-                (md5_number_lower(concat(
+                (('0x' || left(sha1(concat(
                     '{secret.hex()[:24]}', register, class, non_fact, epoch_us(time), ' ', elapsed, ' ', topic
-                )) >> 2)::BIGINT AS id
+                )), 16))::UBIGINT >> 2)::BIGINT AS id
             FROM fact;
+        CREATE OR REPLACE TEMP TABLE twins AS
+            SELECT assertion, id FROM named WHERE id IN (SELECT id FROM named GROUP BY id HAVING count(*) > 1);
         UPDATE named SET id = named.id + twin.turn FROM (
             SELECT n.assertion,
                 row_number() OVER (PARTITION BY n.id ORDER BY f.number, f.path, f.file_version, f.id) - 1 AS turn
-            FROM named n JOIN fact f ON f.id = n.assertion
-            WHERE n.id IN (SELECT id FROM named GROUP BY id HAVING count(*) > 1)
+            FROM fact f JOIN twins n ON f.id = n.assertion
         ) twin WHERE twin.assertion = named.assertion AND twin.turn > 0;
         CREATE OR REPLACE TEMP VIEW node AS
             FROM named UNION ALL
@@ -89,9 +90,10 @@ _LINKS = """
     INSERT INTO origin SELECT assertion, register, id, space, file, line FROM node;
     CREATE OR REPLACE TEMP TABLE joined AS
         SELECT c.register, p.id AS parent, p.space AS parent_space, c.id AS child, c.space AS child_space, a.direct
-        FROM above a JOIN node c ON c.assertion = a.child
-        JOIN (FROM node WHERE space IN ('measurement', 'condition')) p ON p.assertion = a.parent
-        WHERE c.space <> 'non-fact' AND c.id <> p.id AND c.register = p.register;
+        FROM above a
+        JOIN (FROM node WHERE space IN ('measurement'::SPACE, 'condition'::SPACE)) p ON p.assertion = a.parent
+        JOIN (FROM node WHERE space <> 'non-fact'::SPACE) c ON c.assertion = a.child
+        WHERE c.id <> p.id AND c.register = p.register;
     CREATE OR REPLACE TEMP TABLE held AS
         SELECT child, count(*) AS links,
             min(CASE WHEN direct AND parent_space = 'measurement' AND child_space = 'datum' THEN parent END) AS first,
@@ -112,7 +114,7 @@ def _in_unit(number: str, by: str) -> str:
 
 _HARMONISED = f"""
     SELECT n.id, n.assertion, n.space, f.* EXCLUDE (id),
-        h.has_parent IS NOT TRUE AS top, h.first AS measurement,
+        n.has_parent IS NOT TRUE AS top, n.first AS measurement,
         CASE WHEN f.comparator IS NULL THEN f.number END AS source_value,
         CASE WHEN f.comparator IS NULL THEN {_in_unit("f.number", "u")} END AS value,
         CASE WHEN f.comparator IS NOT NULL THEN {_in_unit("f.number", "u")} END AS bound,
@@ -124,7 +126,7 @@ _HARMONISED = f"""
             AS high,
         CASE WHEN f.answers IS NULL THEN f.answer_label END AS plain_answer,
         false AS flagged
-    FROM fact f JOIN named n ON n.assertion = f.id LEFT JOIN held h ON h.child = n.id
+    FROM fact f JOIN (FROM named LEFT JOIN held ON child = id) n ON n.assertion = f.id
     LEFT JOIN conversion u ON u.code IS NOT DISTINCT FROM f.code AND u.written IS NOT DISTINCT FROM f.source_unit
     LEFT JOIN conversion r ON r.code IS NOT DISTINCT FROM f.code
         AND r.written IS NOT DISTINCT FROM coalesce(f.range_unit, f.source_unit)"""
@@ -154,8 +156,11 @@ def build_facts(db: Connection, concepts: Concepts, secret: bytes) -> None:
     settle_contests(db)
     db.execute(_merged())
     db.execute(_named(secret))
+    # The many, wide rows must stream past the narrow tables, as written. The optimiser would put them in a hash table.
+    db.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
     db.execute(_LINKS)
     for (space,) in db.execute("SELECT DISTINCT space::VARCHAR FROM named").fetchall():
         table = space.replace("-", "_")
         columns = ", ".join(column.split()[0] for column in DERIVED_TABLES[table].split(","))
         db.execute(f"INSERT INTO {table} SELECT {columns} FROM ({_HARMONISED}) WHERE space = '{space}'")
+    db.execute("RESET disabled_optimizers")

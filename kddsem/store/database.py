@@ -106,6 +106,7 @@ class Database:
             stop_knocking(self._file)
             # A change works in batches, and what exceeds this spills into the store's folder.
             db.execute(f"SET memory_limit = '{300 + 125 * (os.cpu_count() or 1)}MB'")
+            db.execute("SET preserve_insertion_order = false")  # or one thread does all the loading
             db.begin()
             yield db
             db.commit()

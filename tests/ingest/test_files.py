@@ -207,3 +207,10 @@ def test_a_bad_member_spoils_no_other_and_an_archive_finds_patients_beside_it(st
     inbox("people", ndjson(patient()))
     assert [file.status for file in store.ingest(inbox.folder).files] == ["refused", "loaded", "loaded"]
     assert values(store) == [70]
+
+
+def test_a_breach_in_a_file_that_is_cut_into_parts_has_its_line(store, inbox, monkeypatch):
+    monkeypatch.setattr(batch, "PART_BYTES", 600)
+    people = [register(quantity(50, odd=1 if n == 15 else None), mrn=f"X{n}") for n in range(20)]
+    assert store.ingest(inbox("a.xml", records(*people))).facts == 20
+    assert values(store, "SELECT ?line { ?p kdd:problem 'schema' ; kdd:problemLine ?line }") == [48]

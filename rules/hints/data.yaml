@@ -14,13 +14,20 @@ value:
   es: valor valores resultado resultados medida medidas medicion mediciones lectura lecturas cantidad dato datos numerico medido respuesta obtenido
   pt: medicao medicoes leitura leituras quantidade vl vlr resposta
   nl: waarde waarden uitslag uitslagen meetwaarde meetwaarden meting metingen resultaat resultaten getal numeriek antwoord
+measure:
+  en: score level concentration conc titre titer points count
+  de: konzentration spiegel punkte punktwert
+  fr: taux note
+  es: concentracion nivel puntuacion
+  pt: concentracao pontuacao escore
+  nl: concentratie
 wording:
   en: text txt string str cd code display
   fr: texte
   es: texto
   nl: tekst
 variable:
-  en: test tests analyte* parameter* param* par variable* var item* assay component measure metric observation obs concept signal channel* chan lead derivation sensor question* exam vital* loinc marker mnemonic property
+  en: test subscale molecule tests analyte* parameter* param* par variable* var item* assay component measure metric observation obs concept signal channel* chan lead derivation sensor question* exam vital* loinc marker mnemonic property
   de: analyt* *parameter* untersuchung* messgrosse messgroesse kanal* ableitung* verfahren merkmal bestimmung*
   fr: parametre* analyse* examen canal voie grandeur constante
   es: prueba* parametro* analito* determinacion* magnitud derivacion

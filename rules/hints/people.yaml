@@ -3,11 +3,11 @@
 # up to four words run together; * stands for any letters. ontology/roles/roles.ttl knows each hint as word:NAME.
 
 patient:
-  en: patient patients pat pt pts subject subjects subj person persons participant* client* resident member demographic* proband* athlete donor infant baby child inpatient
+  en: patient respondent volunteer patients pat pt pts subject subjects subj person persons participant* client* resident member demographic* proband* athlete donor infant baby child inpatient
   de: patient* spender *patient stammdaten bewohner* teilnehmer* versuchsperson kind
   fr: sujet* bebe enfant malade dossier usager beneficiaire identite
   es: paciente* pac sujeto* persona enfermo filiacion
-  pt: doente* gestante cliente utente* sujeito* pessoa
+  pt: doente* voluntario gestante cliente utente* sujeito* pessoa
   nl: persoon deelnemer*
 record number:
   en: mrn unitno empi mpi filenumber fileno folderno pid patid ptid patno patnum usubjid subjid hospitalnumber hospitalno hospno hospnum medicalrecord* medrec* chartno chartnumber unitnumber urn urno pasid pasnumber

@@ -15,12 +15,14 @@ clock:
   pt: horario
   nl: tijd *tijd tijdstip
 measuring:
-  en: collect* bled seen coll draw drawn sampled sampling specimen measur* meas observ* obs taken performed acqui* effective captured assess* reading tested done
+  en: collect* answered bled seen coll draw drawn sampled sampling specimen measur* meas observ* obs taken performed acqui* effective captured assess* reading tested done
   de: "*abnahme* abn entn *entnahme* mess* gemessen erhebung* erhoben durchgefuhrt durchfuhrung* ableitung*"
   fr: prelev* prel mesur* realis* recueil releve
   es: extraccion toma muestra medicion medida medido realiza* lectura
   pt: coleta colheita recolha medicao afericao leitura
   nl: afname* opgenomen meet* meting* gemeten uitgevoerd prik*
+specimen: {en: sample specimen, de: probe, fr: echantillon, es: muestra, pt: amostra, nl: monster}
+request: {en: order request, de: auftrag anforderung, fr: demande, es: peticion solicitud, pt: pedido, nl: aanvraag}
 occasion:
   en: exam* began visit* study test session encounter diagnosis procedure event service start* begin* onset
   de: untersuch* besuch* visite diagnose* behandlung* sitzung* op beginn*
@@ -36,7 +38,7 @@ admission:
   pt: admissao internacao internamento registo
   nl: opname* registratie* geregistreerd
 ending:
-  en: end ended stop* finish* discharg* completed until
+  en: end ended stop* finish* discharg* until
   de: ende *ende entlass* bis
   fr: fin sortie
   es: alta

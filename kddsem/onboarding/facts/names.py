@@ -30,6 +30,7 @@ _BESIDES = {
     "frequency": ("sampling", "value"),
     "count": ("id", "sampling"),
     "baseline": (),
+    "measure": ("value", "summary"),
     **dict.fromkeys(("diagnosis", "medication", "procedure", "allergy"), ("code", "name", "wording")),
 }
 _ASPECTS = ("circumstances", "moment", "summary", "least", "most", "trial")
@@ -69,7 +70,7 @@ def is_generic(node: Node) -> bool:
 
 def is_aspect(node: Node) -> bool:
     """Whether a name gives only a circumstance or a summary, as "before" and "mean" do."""
-    return any(hints.only(node.words, aspect, *_ASPECTS, "value") for aspect in _ASPECTS)
+    return any(hints.only(node.words, aspect, *_ASPECTS, "value", "circumstance") for aspect in _ASPECTS)
 
 
 def is_unit_name(node: Node) -> bool:
@@ -125,7 +126,10 @@ def state(node: Node) -> None:
                 node.facts -= {"word:quantity", "only:quantity", *(["only:patient"] if parent.is_record else [])}
         elif node.has("only:time") and not parent.is_record:
             node.facts |= _facts(
-                parent.words, {"birth", "death", "measuring", "paperwork", "ending", "occasion", "other day"}
+                parent.words,
+                {"birth", "death", "measuring", "paperwork", "ending", "occasion", "other day", "specimen"},
             )
+        elif node.has("only:time") and hints.only(parent.words, "request"):
+            node.facts.add("word:request")
     rest = [word for word in hints.without(parts, "span", "elapsed", "filler", "occasion") if not hints.time_unit(word)]
     node.note(Generic=generic, Wording=hints.only(parts, "wording"), Aspect=is_aspect(node), OnlyTime=not rest)

@@ -30,6 +30,8 @@ def _is_run(node: Node) -> bool:
     varying = [
         each for each in fields if not each.has("Constant", "Unseen") and len(each.values) * 4 >= len(node.owners)
     ]
+    if any(each.has("word:period", "word:frequency") and each.has("Few") for each in node.up.children):
+        varying = [each for each in varying if each.has("Numbers") or not each.has("Few")]
     keyed = any(
         each.has("only:patient", "word:recordNumber", "only:variable", "only:code") and not each.documentation
         for each in varying
@@ -57,6 +59,8 @@ def find(top: Node) -> None:
         if (len(node.lineage) > 3 or node.is_field) and not node.has("Paired", "Samples") and _is_run(node):
             numeric = [each for each in node.fields() if each.has("Numbers") and not each.has("word:setting")]
             node.run = bool(numeric)
+            for each in node.fields() if numeric else ():
+                each.note(InRun=each not in numeric and not each.has("Constant", "Unseen"))
             for each in numeric:
                 runs = node.by_parent(each.column(node))
                 timed = each.has("OnlyTime", "word:id", "word:upkeep", "word:time") or _rise(runs, evenly=True)

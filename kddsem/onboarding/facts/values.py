@@ -241,7 +241,9 @@ def state(node: Node) -> None:
     in_values = functions.split_quantity(values[0]) if values and node.has("Inline") else None
     node.note(
         HasUnit=unit or node.has("Inline"),
-        TimeUnit=node.has("Numbers") and not node.has("word:quantity") and names.time_unit_of(node),
+        TimeUnit=node.has("Numbers")
+        and ((node.has("word:elapsed") and not unit) or not node.has("word:quantity"))
+        and names.time_unit_of(node),
     )
     spelt = hints.fold(unit or (in_values[2] if in_values else node.label))
     per_second = re.search(r"(?:per|pro|par|por|/) ?(?:se[ckg]|s\b)", hints.fold(f"{node.label} {node.documentation}"))

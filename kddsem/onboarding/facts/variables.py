@@ -65,12 +65,23 @@ def _state_names(value: Node) -> None:
         for each in naming
         if not each.has("Circumstances", "only:patient", "word:recordNumber", "word:case")
     )
+    if value.has("only:measure"):
+        own = [each for each in naming if each.record is value.record and not each.has("Numbers")]
+        named = named or any(
+            each.has("Separates") and not each.has("Circumstances", "word:circumstance") for each in own
+        )
     if not named and not value.has("Generic", "Aspect", "Samples"):
         return
+    if named and value.has("only:measure"):
+        value.facts -= {"word:quantity", "only:quantity"}
     value.note(Generic=not value.has("Aspect", "Samples"), Bare=named, Named=named)
     for each in candidates:
         each.note(NearValue=True, Explains=shares.get(each, 0) > _EXPLAINS, SetsUnit=each in setting)
-    best = max((each for each in naming if each.has("Explains")), key=shares.__getitem__, default=None)
+    best = max(
+        (each for each in naming if each.has("Explains", "SetsUnit") or (named and each.has("Separates"))),
+        key=shares.__getitem__,
+        default=None,
+    )
     for each in near if best else ():
         unnamed = not each.has("Bare", "word:variable", "only:code", "only:kind")
         if best and unnamed and each.has("Numbers") and each.record is value.record and len(each.distinct) > 1:
@@ -88,7 +99,11 @@ def _may_be_named(node: Node) -> bool:
 
 def state(top: Node) -> None:
     for node in top.fields():
-        if node.has("Samples") or (node.has("Numbers") and (node.has("Generic", "Aspect") or _may_be_named(node))):
+        if node.has("Samples") or (
+            node.has("Numbers")
+            and not node.has("SetByName")
+            and (node.has("Generic", "Aspect", "only:measure") or _may_be_named(node))
+        ):
             _state_names(node)
         for each in node.record.visible() if node.has("Samples") else ():
             each.note(NearSeries=True)

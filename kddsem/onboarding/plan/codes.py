@@ -102,6 +102,14 @@ def _bake_catalogue(plan: Plan, code: Choice) -> Node:
     return reference.node
 
 
+def _marks_values(plan: Plan, code: Node) -> bool:
+    """Whether a field that names only series also stands over values that have names of their own."""
+    series_only = all(datum.has("Samples") for datum, each in plan.coded.items() if each is code)
+    return series_only and any(
+        code.element in each.node.lineage and each.node not in plan.coded for each in plan.having("value")
+    )
+
+
 def choose(plan: Plan) -> None:
     candidates = plan.having("code")
     settled: dict[Choice, Node] = {}
@@ -113,6 +121,9 @@ def choose(plan: Plan) -> None:
                 code, *rest = _settle_twins(winner, [each for each in candidates if each not in settled])
                 settled |= dict.fromkeys([code, *rest], _bake_catalogue(plan, code))
             plan.coded[datum] = settled[winner]
+    for choice in [each for each in settled if each.role == "code" and _marks_values(plan, each.node)]:
+        choice.become("condition", "it tells apart both series and values")
+        plan.coded = {datum: code for datum, code in plan.coded.items() if code is not choice.node}
     for choice in candidates:
         if choice not in settled and choice.role == "code":
             choice.fall_back("identifier")

@@ -13,10 +13,14 @@ _MOST_COMPARED = 40
 Words = tuple[str, ...]
 
 
+def _is_named(node: Node) -> bool:
+    return not node.has("Generic") and (node.has("word:quantity") or not node.has("Aspect"))
+
+
 def _shape(node: Node, holders: set[Node]) -> set[Step]:
     """The steps to the data under an element, unless they say nothing."""
     seen = [child for child in node.children if child.owners and child in holders]
-    return {child.step for child in seen if child.children or child.is_record or not child.has("Generic", "Aspect")}
+    return {child.step for child in seen if child.children or child.is_record or _is_named(child)}
 
 
 def _is_condition(plan: Plan, node: Node, shapes: dict[Node, set[Step]]) -> bool:

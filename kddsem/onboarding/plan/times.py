@@ -39,7 +39,8 @@ def _best(rivals: list[Choice]) -> Choice:
         node = choice.node
         sparse = len(node.values) * 2 < len(node.record.owners)
         unchanging = node.has("Constant", "Steady") and any(each.node.has("Varies") for each in rivals)
-        return bool(node.values), choice.merit - 8 * sparse - 12 * unchanging
+        clocked = any(each.has("Clocks") for each in node.up.children)
+        return bool(node.values), choice.merit + 3 * clocked - 8 * sparse - 12 * unchanging
 
     equals = [choice for choice in rivals if strength(choice) == max(map(strength, rivals))]
     columns = [_moments(choice.node, equals[0].node.record) for choice in equals[:8]]

@@ -60,6 +60,10 @@ def refusal(surveyed: Survey, verdict: Verdict, knowledge: Knowledge, xsd: str |
         )
     if surveyed.syntax == "Empty":
         return InputError("the file is empty", "Export it again, or delete it if it was meant to be.", 1)
+    if surveyed.syntax == "Tar":
+        return InputError(f"it is {verdict.format}", "Unpack it with `tar -xf`, and ingest the folder.")
+    if "Wrapped" in surveyed.structure.traits:
+        return InputError(f"it is {verdict.format}", "Delete the lines around the data, such as a Markdown fence.", 1)
     if surveyed.syntax == "Xml":
         try:
             check_xml(surveyed.source.local)

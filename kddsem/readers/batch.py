@@ -8,7 +8,7 @@ from lxml import etree
 
 #: A large file is cut into parts of about this many bytes, which are mapped apart.
 PART_BYTES = 1 << 20
-#: A document that cannot be cut into records is held in memory whole, at about fifteen times its size.
+#: A document that cannot be cut into records is held in memory whole, at about twenty times its size.
 MAX_DOCUMENT_BYTES = 1 << 30
 
 

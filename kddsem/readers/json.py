@@ -18,6 +18,7 @@ from kddsem.readers.parts import cut, read_part
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _LINE_START = re.compile(rb"(?<=\n)\{")
+_BEFORE_A_RECORD = re.compile(r"\{.*(?=\n\s*^\{.*\}\s*$)", re.MULTILINE)
 _EXPORT_AGAIN = "The file is damaged or cut short: mend that line, or export it again."
 _OPENING_VALUES, _OPENING_ITEMS = 100, 12
 _Builder = Callable[[list[tuple[Any, Any]]], dict[Any, Any]]
@@ -73,7 +74,13 @@ def _values(text: str, build: _Builder | None = None) -> Iterator[Any]:
     )
     position = 0
     while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-        value, position = decoder.raw_decode(text, position)
+        try:
+            value, position = decoder.raw_decode(text, position)
+        except json.JSONDecodeError:
+            # A line of NDJSON that is cut short runs on into the next one. Alone, it fails on its own line.
+            if line := _BEFORE_A_RECORD.match(text, position):
+                json.JSONDecoder(strict=False).raw_decode(text[: line.end()], position)
+            raise
         yield value
 
 

@@ -94,6 +94,8 @@ class _Writer:
                 self.member(name, member, None, line)
 
     def member(self, name: str, value: Any, extra: Any, line: int) -> None:
+        if value is None and extra is None:
+            return
         if type(value) is list or name == "div":
             self.plain(name, value, line)
             return

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from kddsem.readers import companions
 from kddsem.readers.table_layout import header_of
 from kddsem.readers.table_text import ascii_of, sample, separator_of
 from kddsem.readers.table_xlsx import is_workbook
@@ -20,6 +21,10 @@ _JSON = re.compile(rb'\s*(\{\s*(["}]|$)|\[\s*([\[{"\]]|$))')
 _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]")
 _SEGMENT = re.compile(rb"\x0b?(MSH|FHS|BHS)\|")  # HL7 v2 has separators, but no columns
 _WORD = re.compile(rb"""[(\["'*`_]*[A-Za-z\x80-\xff][A-Za-z\x80-\xff'-]*[)\]"'*`_.,;:!?]*""")
+_DATA_LINE = re.compile(
+    rb"""\[?\{\s*("|$)|[\[\]}]+,?$|"[^"]*"\s*:|<\?xml|</?(?!(a|img|p|div|br|h\d)\b)[A-Za-z][\w:.-]*[\s/>]"""
+)
+_SAMPLE_BYTES = 1000
 _LOG_LINE = re.compile(rb"^.{0,60}\b(INFO|DEBUG|WARN|WARNING|ERROR|TRACE)\b[\]:]? ")
 
 
@@ -36,14 +41,23 @@ def traits_of(path: Path) -> tuple[str, ...]:
         head = file.read(_HEAD_BYTES)
     if magic := next((name for start, name in _MAGIC.items() if head.startswith(start)), None):
         return (magic,)
+    if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]:
+        return ("Tar",)
+    if companions.is_thumbnail_cache(path, head):
+        return ("Housekeeping",)
     if head.startswith(b"PK") and is_workbook(path):
         return ("Xlsx", "Table")
     # Without byte-order marks and zero bytes, the ASCII of any encoding reads alike.
     head = head.lstrip(b"\xef\xbb\xbf\xff\xfe\0").replace(b"\0", b"")
     if not head.strip():
         return ("Empty",)
+    if companions.is_folder_settings(head):
+        return ("Housekeeping",)
     if _XML.match(head):
-        return ("Xml",)
+        if companions.is_package_index(head):
+            return ("Text", "PackageIndex")
+        words = companions.text_of_page(head)
+        return ("Text", "Prose") if words and _kind_of_text(words) == ("Prose",) else ("Xml",)
     if _JSON.match(head):
         return ("Json",)
     if len(_CONTROL.findall(head)) * 100 > len(head):
@@ -53,6 +67,10 @@ def traits_of(path: Path) -> tuple[str, ...]:
 
 def _kind_of_text(head: bytes) -> tuple[str, ...]:
     lines = [line.strip() for line in head.splitlines()[:200] if line.strip()]
+    if companions.is_checksum_list(lines):
+        return ("Checksums",)
+    if _is_mostly_data(lines):
+        return ("Wrapped",)
     if sum(bool(_LOG_LINE.match(line)) for line in lines) * 2 > len(lines):
         return ("Log",)
     if _SEGMENT.match(head):
@@ -61,6 +79,14 @@ def _kind_of_text(head: bytes) -> tuple[str, ...]:
         return ("Table",)
     tokens = [token for line in lines for token in line.split() if token.strip(b"#*-=|:`>")]
     return ("Prose",) if sum(bool(_WORD.fullmatch(token)) for token in tokens) * 2 > len(tokens) else ()
+
+
+def _is_mostly_data(lines: list[bytes]) -> bool:
+    """Whether JSON or XML outweighs the words around it, and is more than a short sample."""
+    lines = [line for line in lines if not line.startswith((b"```", b"~~~"))]
+    data = list(filter(_DATA_LINE.match, lines))
+    size = sum(map(len, data))
+    return size * 2 > sum(map(len, lines)) and (len(data) * 2 >= len(lines) or size > _SAMPLE_BYTES)
 
 
 def _is_table(text: str) -> bool:

@@ -22,16 +22,28 @@ SAFE: dict[str, Any] = {
 }
 _LAST_COUNTED_LINE = 65_535
 _START_TAG = re.compile(rb"""<([^\s/>]+)(?:[^>"']|"[^"]*"|'[^']*')*>""")
+_LEADING_SPACE = re.compile(rb"(\xef\xbb\xbf|)[ \t\r\n]+")
+_FALSE_UTF16 = re.compile(rb"""(\xef\xbb\xbf)?<\?xml[^>]*encoding=["']utf-16""", re.IGNORECASE)
 _EXPORT_AGAIN = "The file is damaged or cut short: mend that line, or export it again."
 
 
 def read_xml(path: Path, part: Part = WHOLE) -> Batch:
     written = read_part(path, part)
-    data = written.lstrip(b" \t\r\n") if written[1:2] != b"\0" else written
-    offset = part.lines - part.head.count(b"\n") + written.count(b"\n", 0, len(written) - len(data))
+    data = written if b"\0" in written[:4] else _unindented(written).rstrip(b"\0")
+    offset = part.lines - part.head.count(b"\n") + _lines_before_markup(written) - _lines_before_markup(data)
     root = _parse(data, offset)
     lines = _true_lines(data, root) if data.count(b"\n") >= _LAST_COUNTED_LINE else None
     return Batch(root, lines, offset, repeated=len(_open_tags(part.head)))
+
+
+def _unindented(data: bytes) -> bytes:
+    """Without the white space that may not stand before an XML declaration. A byte-order mark stays."""
+    space = _LEADING_SPACE.match(data)
+    return space[1] + data[space.end() :] if space else data
+
+
+def _lines_before_markup(data: bytes) -> int:
+    return data.count(b"\n", 0, max(data.find(b"<"), 0))
 
 
 def _parse(data: bytes, offset: int) -> etree._Element:
@@ -44,6 +56,9 @@ def _parse(data: bytes, offset: int) -> etree._Element:
     fault = next((error for error in errors if error.type_name != "WAR_NS_URI"), None)
     if fault is None:
         return etree.fromstring(data, etree.XMLParser(recover=True, **SAFE))
+    if _FALSE_UTF16.match(data) and fault.line == 1:
+        what = "the XML declaration says UTF-16, but the file is not written in it"
+        raise InputError(what, 'Change the declaration to encoding="UTF-8".', 1 + offset)
     advice = _EXPORT_AGAIN
     if "ENTITY" in fault.type_name:
         advice = "kddsem reads no other file for an entity: write the text in its place."
@@ -111,7 +126,7 @@ def opening_of(path: Path, elements: int = 300) -> etree._Element | None:
     parser = etree.XMLPullParser(events=("start",), recover=True, **SAFE)
     seen: list[Any] = []
     with path.open("rb") as file:
-        chunk = file.read(8192).lstrip(b" \t\r\n")
+        chunk = _unindented(file.read(8192))
         while chunk and len(seen) < elements:
             parser.feed(chunk)
             seen.extend(element for _, element in parser.read_events())

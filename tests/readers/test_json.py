@@ -41,3 +41,16 @@ def test_the_opening_of_a_damaged_file_is_refused_with_its_line(inbox):
 def test_each_element_has_the_line_of_its_object(inbox, between, lines):
     read = readers.read_batch(inbox("a.json", '{"a":' + between + '{"b": 1}}\n\n{"a": {"b": 2}}'), "Json")
     assert [read.line(each) for each in read.root.iterdescendants()] == lines
+
+
+def test_null_only_holds_a_place_in_fhir(inbox):
+    name = {"given": [None, "Ada", None], "_given": [{"id": "g"}, None, None], "family": None}
+    root = readers.read_batch(inbox("a.json", json.dumps({"resourceType": "Patient", "name": [name]})), "Json").root
+    assert [dict(each.attrib) for each in root[0]] == [{"id": "g"}, {"value": "Ada"}]
+
+
+@pytest.mark.parametrize("cut", ['{"a": "b', '{"a": 1,', '{"a":'])
+def test_a_line_that_is_cut_short_is_the_one_reported(inbox, cut):
+    with pytest.raises(InputError, match="not well-formed JSON") as refused:
+        readers.read_batch(inbox("a.json", "\n".join(['{"a": 1}', cut, '{"a": 3}', '{"a": 4}'])), "Json")
+    assert refused.value.line == 2

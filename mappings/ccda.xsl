@@ -7,6 +7,7 @@
     extension-element-prefixes="func" exclude-result-prefixes="h sdtc xsi k m re set">
 
   <xsl:include href="common/values.xsl"/>
+  <xsl:include href="common/personal.xsl"/>
   <xsl:include href="ccda/datatypes.xsl"/>
   <xsl:include href="ccda/context.xsl"/>
   <xsl:include href="ccda/patient.xsl"/>

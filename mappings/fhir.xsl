@@ -7,6 +7,7 @@
     extension-element-prefixes="func" exclude-result-prefixes="f str k m re set">
 
   <xsl:include href="common/values.xsl"/>
+  <xsl:include href="common/personal.xsl"/>
   <xsl:include href="fhir/datatypes.xsl"/>
   <xsl:include href="fhir/references.xsl"/>
   <xsl:include href="fhir/context.xsl"/>

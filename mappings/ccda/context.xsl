@@ -51,8 +51,10 @@
     <xsl:variable name="status" select="h:statusCode/@code"/>
     <xsl:variable name="subject" select="(self::*[$any-subject]/ancestor-or-self::*/h:subject)[last()]/h:relatedSubject"/>
     <!-- A negated concern or problem negates what it holds, but not the reason given for it. -->
-    <xsl:variable name="negation" select="@negationInd | parent::h:entryRelationship[@typeCode != 'RSON']
-        /parent::*[self::h:act or self::h:observation]/@negationInd"/>
+    <xsl:variable name="link" select="parent::h:entryRelationship[@typeCode != 'RSON']"/>
+    <!-- "Is not the cause of" denies only the link. -->
+    <xsl:variable name="negation" select="@negationInd | @sdtc:valueNegationInd
+        | $link[@typeCode != 'CAUS']/@negationInd | $link/parent::*[self::h:act or self::h:observation]/@negationInd"/>
     <xsl:if test="$negation"><xsl:value-of select="k:mark($negation)"/></xsl:if>
     <xsl:variable name="negated" select="$negation = 'true' or $negation = '1'"/>
     <xsl:choose>
@@ -66,6 +68,8 @@
       <xsl:when test="$negated">ruled out</xsl:when>
       <xsl:when test="($status = 'cancelled' or $status = 'aborted' and self::h:observation)
           and not(h:component/*/h:statusCode/@code = 'completed')">cancelled</xsl:when>
+      <xsl:when test="$link/parent::h:act[h:statusCode/@code = 'cancelled']
+          [$link/@typeCode = 'SUBJ' or m:follows(., ' 3 30 132 ')]">cancelled</xsl:when>
       <xsl:when test="@moodCode != 'EVN' or $status = 'new'">planned</xsl:when>
     </xsl:choose>
   </xsl:template>
@@ -87,7 +91,7 @@
     <xsl:if test="not(parent::h:component)"><xsl:call-template name="list"/></xsl:if>
     <!-- A plain component has only what it inherits from its organizer. -->
     <xsl:if test="not(parent::h:component and @moodCode = 'EVN' and h:statusCode/@code = 'completed')
-        or @negationInd or h:subject">
+        or @negationInd or @sdtc:valueNegationInd or h:subject">
       <xsl:attribute name="nonFact"><xsl:call-template name="non-fact"/></xsl:attribute>
     </xsl:if>
     <xsl:apply-templates select="h:effectiveTime[@value or h:low or h:high or h:center][1]" mode="time"/>

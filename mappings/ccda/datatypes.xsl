@@ -4,13 +4,15 @@
     xmlns:h="urn:hl7-org:v3" xmlns:sdtc="urn:hl7-org:sdtc" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
     xmlns:k="urn:kddsem:mapping" xmlns:m="urn:kddsem:mapping:helpers" xmlns:func="http://exslt.org/functions"
     xmlns:re="http://exslt.org/regular-expressions" xmlns:set="http://exslt.org/sets"
-    extension-element-prefixes="func" exclude-result-prefixes="h sdtc xsi k m re set">
+    xmlns:str="http://exslt.org/strings"
+    extension-element-prefixes="func" exclude-result-prefixes="h sdtc xsi str k m re set">
 
   <xsl:key name="narrative" match="*[@ID]" use="@ID"/>
+  <xsl:key name="person" match="h:name[h:family or parent::h:patient or parent::h:assignedPerson]"
+      use="str:tokenize(m:folded(h:family | self::*[not(h:family)]), ' ')"/>
+  <xsl:key name="street" match="h:streetAddressLine[string-length(normalize-space()) > 7]"
+      use="substring-before(concat(m:folded(.), ' '), ' ')"/>
 
-  <xsl:variable name="people" select="set:distinct(/descendant::h:name[normalize-space(h:family)])"/>
-  <xsl:variable name="streets"
-      select="set:distinct(/descendant::h:streetAddressLine[string-length(normalize-space()) > 7])"/>
   <!-- What senders write in @code where they mean a null flavour. -->
   <xsl:variable name="no-code" select="'  None NONE none Unknown UNKNOWN unknown UNK NI N/A null NULL '"/>
 
@@ -40,14 +42,22 @@
     </xsl:choose>
   </func:function>
 
-  <func:function name="m:nameless">
-    <xsl:param name="text"/>
-    <xsl:variable name="named" select="$people[contains($text, normalize-space(h:family))]
-        [contains($text, 'Dr') or contains($text, 'Mr') or contains($text, 'Ms')
-         or h:given[string-length(normalize-space()) > 1][contains($text, normalize-space())]]"/>
-    <func:result select="m:without($text, $named/h:given | $named/h:family | $streets[contains($text,
-        normalize-space())])"/>
+  <func:function name="m:people">
+    <xsl:param name="words"/>
+    <func:result select="set:distinct(key('person', $words))"/>
   </func:function>
+
+  <xsl:template match="h:name" mode="name-pattern">
+    <xsl:choose>
+      <xsl:when test="h:family">
+        <xsl:call-template name="name-pattern">
+          <xsl:with-param name="given" select="h:given"/>
+          <xsl:with-param name="family" select="h:family"/>
+        </xsl:call-template>
+      </xsl:when>
+      <xsl:otherwise><xsl:call-template name="whole-name-pattern"/></xsl:otherwise>
+    </xsl:choose>
+  </xsl:template>
 
   <!-- The name of a code: its display name, its original text, a translation's name, or else $otherwise's words. -->
   <func:function name="m:label">

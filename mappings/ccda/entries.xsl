@@ -267,7 +267,9 @@
         @code, ' ')))]"/>
     <xsl:variable name="label" select="m:label($coded[1], h:text | h:value[normalize-space(text())])"/>
     <xsl:if test="m:codes($coded) or m:is-named($label) or @negationInd = 'true'">
-      <diagnosis>
+      <!-- A functional or cognitive status has the form of a problem, but may well be "no impairment". -->
+      <xsl:element name="{m:either(m:follows(., ' 67 68 73 74 ') and not(m:in-section(' 11450-4 '))
+          or h:value/@code = '66557003', 'category', 'diagnosis')}">
         <xsl:call-template name="node"/>
         <xsl:call-template name="concern"/>
         <xsl:value-of select="k:mark(h:code[contains($problem-types, concat(' ', @code,
@@ -276,7 +278,7 @@
           <xsl:with-param name="coded" select="$coded"/>
           <xsl:with-param name="label" select="$label"/>
         </xsl:call-template>
-      </diagnosis>
+      </xsl:element>
     </xsl:if>
     <xsl:call-template name="related"/>
   </xsl:template>
@@ -302,7 +304,7 @@
     <xsl:variable name="coded" select="$agent/h:code[$known] | h:value[not($known)]"/>
     <xsl:variable name="reactions" select="h:entryRelationship/h:observation[../@typeCode = 'MFST' or m:follows(.,
         ' 9 ')]
-        [not(@negationInd = 'true' or m:is-qualifier(.))]"/>
+        [not((@negationInd | ../@negationInd | @sdtc:valueNegationInd) = 'true' or m:is-qualifier(.))]"/>
     <xsl:variable name="blank" select="not($known or m:codes($reactions/h:value)
         or m:codes(h:value)[not(contains($allergy-types, concat(' ', ., ' ')))])"/>
     <!-- Senders fill an empty section with a blank allergy, and say "none" in the narrative alone. -->

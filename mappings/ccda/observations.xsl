@@ -83,6 +83,11 @@
     <xsl:variable name="value" select="."/>
     <xsl:for-each select="..">
       <xsl:choose>
+        <xsl:when test="$value/@nullFlavor != 'OTH' and ($value/@value or $value/h:translation/@value = 0)
+            and not(contains($value/@xsi:type, 'TEL'))">
+          <xsl:value-of select="m:filler($value/@value | $value/h:translation/@value)"/>
+          <xsl:call-template name="no-value"><xsl:with-param name="value" select="$value"/></xsl:call-template>
+        </xsl:when>
         <xsl:when test="$value/@xsi:type = 'PQ' and $value/@value and not($value/*)">
           <quantity value="{k:take($value/@value)}" unit="{k:take($value/@unit)}">
             <xsl:call-template name="measured"/>
@@ -125,11 +130,16 @@
   <!-- One end is a bound. Two ends are no single number, so they stay a text. -->
   <xsl:template name="interval">
     <xsl:param name="value"/>
-    <xsl:variable name="high" select="$value/h:high[@value]"/>
+    <xsl:variable name="stated" select="$value/*[@value][not(@nullFlavor != 'OTH')]"/>
+    <xsl:variable name="high" select="$stated[self::h:high]"/>
     <!-- "From 0 up to but not including x" is how C-CDA writes "less than x". -->
-    <xsl:variable name="low" select="$value/h:low[@value][not(@value = 0 and $high/@inclusive = 'false')]"/>
-    <xsl:variable name="end" select="($low | $high | $value/h:center)[1]"/>
+    <xsl:variable name="low" select="$stated[self::h:low][not(@value = 0 and $high/@inclusive = 'false')]"/>
+    <xsl:variable name="end" select="($low | $high | $stated[self::h:center])[1]"/>
+    <xsl:value-of select="m:filler($value/*[@nullFlavor != 'OTH']/@value)"/>
     <xsl:choose>
+      <xsl:when test="not($stated)">
+        <xsl:call-template name="no-value"><xsl:with-param name="value" select="$value"/></xsl:call-template>
+      </xsl:when>
       <xsl:when test="contains($value/@xsi:type, 'TS')">
         <text text="{k:take($value/h:low/@value | $value/h:center/@value)}/{k:take($high/@value)}">
           <xsl:call-template name="observed"/>
@@ -142,7 +152,7 @@
         <quantity value="{k:take($end/@value)}" unit="{k:take(($value | $end)/@unit)}">
           <xsl:if test="count($low | $high) = 1">
             <xsl:attribute name="comparator">
-              <xsl:value-of select="concat(m:either($low, '>', '&lt;'), k:mark($value/h:low/@*))"/>
+              <xsl:value-of select="concat(m:either($low, '>', '&lt;'), k:mark($stated[self::h:low]/@*))"/>
               <xsl:if test="k:take(($low | $high)/@inclusive) != 'false'">=</xsl:if>
             </xsl:attribute>
           </xsl:if>
@@ -169,6 +179,12 @@
           <xsl:call-template name="node"/>
           <xsl:attribute name="label"><xsl:value-of select="m:label($value, h:text)"/></xsl:attribute>
           <xsl:apply-templates select="m:codes($value)" mode="coding"/>
+        </xsl:when>
+        <xsl:when test="not(m:codes($value)) and m:asks-for-personal(m:codes(h:code), h:code/@displayName)">
+          <xsl:attribute name="absentReason">
+            <xsl:value-of select="concat('masked', k:withhold($value | $value/@displayName))"/>
+          </xsl:attribute>
+          <xsl:call-template name="observed"/>
         </xsl:when>
         <xsl:otherwise>
           <xsl:call-template name="observed"/>

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- What C-CDA and FHIR must read alike: numbers, ranges and results in words, "none known", personal text. -->
+<!-- What C-CDA and FHIR must read alike: numbers, ranges and results in words, "none known". -->
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" xmlns="urn:kddsem:records"
     xmlns:k="urn:kddsem:mapping" xmlns:m="urn:kddsem:mapping:helpers" xmlns:func="http://exslt.org/functions"
     xmlns:re="http://exslt.org/regular-expressions" xmlns:set="http://exslt.org/sets"
@@ -16,7 +16,7 @@
   <xsl:variable name="unit-word"
       select="'(%|(?:[a-zµμ][\w\[\]]*|x?10[*^][0-9]+)?/[a-zµμ][\w./\[\]]*|kg|g|mg|lbs?|cm|mm|mmHg|mL|fL|pg|sec|bpm|)'"/>
   <xsl:variable name="written-quantity"
-      select="concat('^(?!0[0-9])((?:[&lt;>]=?)? ?', $decimal, ') ?', $unit-word, '$')"/>
+      select="concat('^(?!0[0-9])((?:[&lt;>]=?|≤|≥)? ?', $decimal, ') ?', $unit-word, '$')"/>
   <xsl:variable name="written-interval"
       select="concat('^[(\[]? ?(', $decimal, ') ?(?:-|–|to) ?(', $decimal, ') ?', $unit-word, ' ?[)\]]?$')"/>
   <xsl:variable name="written-limit" select="concat('^\(? ?([&lt;>]=?|≤|≥) ?(', $decimal, ') ?', $unit-word,
@@ -27,11 +27,18 @@
     <xsl:param name="value"/>
     <xsl:choose>
       <xsl:when test="not(normalize-space($value))"><func:result select="''"/></xsl:when>
+      <xsl:when test="$value[1]/../@nullFlavor != 'OTH'"><func:result select="m:filler($value[1])"/></xsl:when>
       <xsl:when test="re:test(string($value), $number)"><func:result select="k:take($value)"/></xsl:when>
       <xsl:otherwise>
         <func:result select="k:reject($value[1], concat('the ', local-name($value[1]/..), ' is not a number'))"/>
       </xsl:otherwise>
     </xsl:choose>
+  </func:function>
+
+  <!-- Senders that must write a number put one, mostly 0, beside the reason why there is none. -->
+  <func:function name="m:filler">
+    <xsl:param name="values"/>
+    <func:result select="k:reject($values, 'the value is marked as absent, so what stands there is a filler')"/>
   </func:function>
 
   <!-- The limits of a reference range in words, such as "(3.5-5.1)" or "<130 mg/dL". Other wordings give none. -->
@@ -65,7 +72,9 @@
   <xsl:template name="written-quantity">
     <xsl:param name="text"/>
     <xsl:attribute name="value">
-      <xsl:value-of select="translate(re:replace($text, $written-quantity, 'i', '\1'), ' ', '')"/>
+      <xsl:if test="starts-with($text, '≤')">&lt;</xsl:if>
+      <xsl:if test="starts-with($text, '≥')">></xsl:if>
+      <xsl:value-of select="translate(re:replace($text, $written-quantity, 'i', '\1'), '≤≥ ', '==')"/>
     </xsl:attribute>
     <xsl:attribute name="unit"><xsl:value-of select="re:replace($text, $written-quantity, 'i', '\2')"/></xsl:attribute>
   </xsl:template>
@@ -87,7 +96,8 @@
       no-known-medications no-known-procedures no-known-immunizations no-allergy-info no-problem-info
       no-medication-info no-procedure-info no-immunization-info '"/>
   <xsl:variable name="none-known-words" select="concat('^(nk[dfe]?a|none|none (known|recorded|reported))\.?$|',
-      '^(patient has |takes )?no (known|current|active|(\w+ )?(allerg|problem|medication|immuni[sz]ation|vaccine|procedure|diagnos))')"/>
+      '^(patient has |takes )?no ((known|current|active)\b(?!.*([,;:] *[a-z]| - [a-z]|\b(but|except)\b))|',
+      '((known|current|active) )*(\w+ )?(allerg|problem|medication|immuni[sz]ation|vaccine|procedure|diagnos))')"/>
 
   <!-- Whether an entry of a list says that the list is empty. -->
   <func:function name="m:none-known">
@@ -95,31 +105,5 @@
     <xsl:param name="label"/>
     <func:result select="$codes[normalize-space()][contains($none-known-codes, concat(' ', ., ' '))]
         or re:test(string($label), $none-known-words, 'i')"/>
-  </func:function>
-
-  <!-- Questionnaires ask for names, addresses and numbers to call, and send the answers as observations. -->
-  <xsl:variable name="personal-codes"
-      select="' 56799-0 45392-8 45394-4 45965-1 54125-0 87226-7 42077-8 76458-9 45401-7 68997-6 52526-1 '"/>
-  <xsl:variable name="personal-words" select="concat('^name$|\b(address|(tele)?phone|e-?mail|zip|post(al )?code)\b|',
-      '\b(patient|first|last|middle|family|given|full|legal|maiden|contact|physician|provider|sur)(.s)? ?name\b')"/>
-
-  <func:function name="m:asks-for-personal">
-    <xsl:param name="codes"/>
-    <xsl:param name="label"/>
-    <func:result select="$codes[normalize-space()][contains($personal-codes, concat(' ', ., ' '))]
-        or re:test(string($label), $personal-words, 'i')"/>
-  </func:function>
-
-  <!-- A text without phone numbers, e-mail addresses and the whole words in $personal. -->
-  <func:function name="m:without">
-    <xsl:param name="text"/>
-    <xsl:param name="personal"/>
-    <xsl:variable name="pattern">
-      <xsl:text>(\(\d{3}\) ?|\b\d{3}-)\d{3}-\d{4}\b|(?&lt;![\w.+-])[\w.+-]+@[a-zA-Z][\w-]*(\.[a-zA-Z]+)+</xsl:text>
-      <xsl:for-each select="$personal[string-length(normalize-space()) > 1]">
-        <xsl:value-of select="concat('|\b', re:replace(normalize-space(), '\W', 'g', '.'), '(?!\w)')"/>
-      </xsl:for-each>
-    </xsl:variable>
-    <func:result select="re:replace(string($text), string($pattern), 'g', '[withheld]')"/>
   </func:function>
 </xsl:stylesheet>

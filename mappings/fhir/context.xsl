@@ -8,10 +8,6 @@
     xmlns:re="http://exslt.org/regular-expressions" xmlns:set="http://exslt.org/sets"
     extension-element-prefixes="func" exclude-result-prefixes="f str k m re set">
 
-  <xsl:key name="identified" match="f:Observation/f:identifier"
-      use="concat(f:system/@value, '|', f:value/@value, '|', ../f:code/f:coding/f:code/@value,
-      ../f:subject/f:reference/@value)"/>
-
   <!--
     The attributes of the node of the resource in context. One that is written later replaces the one written here.
   -->
@@ -32,6 +28,9 @@
         <xsl:value-of select="k:take(f:issued/@value | f:meta[not(../f:issued/@value)]/f:lastUpdated/@value)"/>
       </xsl:attribute>
     </xsl:if>
+    <xsl:if test="f:meta/f:lastUpdated">
+      <xsl:attribute name="edition"><xsl:value-of select="k:take(f:meta/f:lastUpdated/@value)"/></xsl:attribute>
+    </xsl:if>
     <xsl:if test="not(f:status/@value = 'final') or f:focus or f:extension or f:modifierExtension
         or parent::f:contained">
       <xsl:attribute name="nonFact"><xsl:call-template name="non-fact"/></xsl:attribute>
@@ -40,7 +39,7 @@
 
   <!-- The id by which a correction finds the resource in context, and its status. -->
   <xsl:template name="identity">
-    <xsl:variable name="identifier" select="f:identifier[f:system/@value and f:value/@value][m:names-one(.)][1]"/>
+    <xsl:variable name="identifier" select="f:identifier[f:system/@value and f:value/@value][1]"/>
     <xsl:choose>
       <xsl:when test="$identifier">
         <xsl:attribute name="issuer"><xsl:value-of select="k:take($identifier/f:system/@value)"/></xsl:attribute>
@@ -63,17 +62,6 @@
       <xsl:value-of select="k:take(f:status/@value | f:lifecycleStatus/@value)"/>
     </xsl:attribute>
   </xsl:template>
-
-  <!-- An order number that readings of different times share would make each a correction of the one before. -->
-  <func:function name="m:names-one">
-    <xsl:param name="identifier"/>
-    <xsl:variable name="own" select="$identifier/.."/>
-    <func:result select="not(key('identified', concat($identifier/f:system/@value, '|', $identifier/f:value/@value, '|',
-        $own/f:code/f:coding/f:code/@value, $own/f:subject/f:reference/@value))[position() &lt; 9]
-        [not(../f:id/@value = $own/f:id/@value) and ../f:effectiveDateTime/@value != $own/f:effectiveDateTime/@value
-         and not(../f:status/@value = 'amended' or ../f:status/@value = 'corrected'
-                 or $own/f:status/@value = 'amended' or $own/f:status/@value = 'corrected')])"/>
-  </func:function>
 
   <xsl:template name="non-fact">
     <xsl:variable name="status" select="f:status/@value | f:lifecycleStatus/@value"/>

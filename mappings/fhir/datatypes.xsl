@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The FHIR data types: codes, times and quantities. -->
+<!-- The FHIR data types: codes, texts, times and quantities. -->
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" xmlns="urn:kddsem:records"
     xmlns:f="http://hl7.org/fhir" xmlns:str="http://exslt.org/strings"
     xmlns:k="urn:kddsem:mapping" xmlns:m="urn:kddsem:mapping:helpers" xmlns:func="http://exslt.org/functions"
@@ -7,6 +7,39 @@
     extension-element-prefixes="func" exclude-result-prefixes="f str k m re set">
 
   <xsl:variable name="ucum" select="'http://unitsofmeasure.org'"/>
+
+  <xsl:key name="person" match="f:name[f:family or f:text]"
+      use="str:tokenize(m:folded((f:family | f:text[not(../f:family)])/@value), ' ')"/>
+  <xsl:key name="street" match="f:address/f:line/@value[string-length(normalize-space()) > 7]"
+      use="substring-before(concat(m:folded(.), ' '), ' ')"/>
+
+  <!-- Free text, less the people and streets that the file names. -->
+  <func:function name="m:text">
+    <xsl:param name="value"/>
+    <xsl:choose>
+      <xsl:when test="not($value) or $value/parent::f:text/../f:coding/f:display/@value = string($value)">
+        <func:result select="k:take($value)"/>
+      </xsl:when>
+      <xsl:otherwise><func:result select="m:nameless(k:take($value))"/></xsl:otherwise>
+    </xsl:choose>
+  </func:function>
+
+  <func:function name="m:people">
+    <xsl:param name="words"/>
+    <func:result select="key('person', $words)"/>
+  </func:function>
+
+  <xsl:template match="f:name" mode="name-pattern">
+    <xsl:if test="f:family">
+      <xsl:call-template name="name-pattern">
+        <xsl:with-param name="given" select="f:given/@value"/>
+        <xsl:with-param name="family" select="f:family/@value"/>
+      </xsl:call-template>
+    </xsl:if>
+    <xsl:for-each select="f:text[not(../f:family and ../f:given)]/@value">
+      <xsl:call-template name="whole-name-pattern"/>
+    </xsl:for-each>
+  </xsl:template>
 
   <xsl:template match="*" mode="coding">
     <xsl:if test="not(contains(f:system/@value, 'NullFlavor') or contains(f:system/@value, 'data-absent-reason'))">
@@ -16,9 +49,16 @@
 
   <!-- The label and codings of a node, from the CodeableConcept in context. They follow its other attributes. -->
   <xsl:template match="*" mode="coded">
-    <xsl:if test="f:text">
-      <xsl:attribute name="label"><xsl:value-of select="k:take(f:text/@value)"/></xsl:attribute>
-    </xsl:if>
+    <xsl:choose>
+      <xsl:when test="not(f:text)"/>
+      <!-- Beside a code, the text is that code's name. A goal's is a sentence about the patient. -->
+      <xsl:when test="f:coding and not(self::f:description)">
+        <xsl:attribute name="label"><xsl:value-of select="k:take(f:text/@value)"/></xsl:attribute>
+      </xsl:when>
+      <xsl:otherwise>
+        <xsl:attribute name="label"><xsl:value-of select="m:text(f:text/@value)"/></xsl:attribute>
+      </xsl:otherwise>
+    </xsl:choose>
     <xsl:apply-templates select="f:coding" mode="coding"/>
   </xsl:template>
 
@@ -31,7 +71,7 @@
       <xsl:when test="f:coding">
         <xsl:value-of select="k:mark(f:text/@value[. = ../../f:coding/f:display/@value])"/>
       </xsl:when>
-      <xsl:when test="f:text/@value"><answer label="{k:take(f:text/@value)}"/></xsl:when>
+      <xsl:when test="f:text/@value"><answer label="{m:text(f:text/@value)}"/></xsl:when>
     </xsl:choose>
   </xsl:template>
 

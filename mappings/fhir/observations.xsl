@@ -21,6 +21,7 @@
       </xsl:if>
       <xsl:if test="f:conclusionCode or f:codedDiagnosis">
         <category line="{k:line(f:conclusionCode | f:codedDiagnosis)}">
+          <xsl:call-template name="identity"/>
           <xsl:apply-templates select="f:code[1]" mode="coded"/>
           <xsl:apply-templates select="f:conclusionCode | f:codedDiagnosis" mode="answer"/>
         </category>
@@ -107,7 +108,7 @@
       </xsl:if>
       <xsl:if test="f:referenceRange and $kind = 'quantity'"><xsl:call-template name="normal-range"/></xsl:if>
       <xsl:choose>
-        <xsl:when test="f:valueQuantity/f:value/@value">
+        <xsl:when test="f:valueQuantity/f:value/@value and not(f:dataAbsentReason//@value)">
           <xsl:apply-templates select="f:valueQuantity[1]" mode="amount"/>
           <xsl:apply-templates select="f:code[1]" mode="coded"/>
         </xsl:when>
@@ -139,17 +140,6 @@
         | f:code/f:text)/@value)"/>
   </func:function>
 
-  <!-- Free text, less the name of its patient where the bundle gives it. -->
-  <func:function name="m:text">
-    <xsl:param name="value"/>
-    <xsl:variable name="text" select="k:take($value)"/>
-    <xsl:variable name="patient" select="m:target(ancestor-or-self::*[f:subject][1]/f:subject)"/>
-    <xsl:variable name="names" select="$patient/f:name[f:family/@value[contains($text, .)]]
-        [f:given/@value[contains($text, .)] or contains($text, 'Mr') or contains($text, 'Ms')]"/>
-    <func:result select="m:without($text, ($names/f:given | $names/f:family
-        | $patient/f:address/f:line)/@value[contains($text, .)])"/>
-  </func:function>
-
   <xsl:template name="other-value">
     <xsl:param name="kind"/>
     <xsl:variable name="value" select="*[starts-with(local-name(), 'value')][1]"/>
@@ -157,11 +147,18 @@
         | $value//f:extension[contains(@url, 'data-absent-reason') or contains(@url, 'nullFlavor')]/f:valueCode/@value
         | $value/f:coding[contains(f:system/@value, 'NullFlavor') or contains(f:system/@value, 'data-absent-reason')]
           [not(../f:coding[2] or f:code/@value = 'OTH' and ../f:text)]/f:code/@value"/>
-    <xsl:variable name="given" select="$value/descendant-or-self::*[@value][not(ancestor::f:extension)]
+    <xsl:variable name="filler" select="$value[../f:dataAbsentReason//@value][$kind = 'quantity' or self::f:valueBoolean]"/>
+    <xsl:variable name="masked" select="f:valueCodeableConcept[f:text and not(f:coding/f:display)] and m:is-personal()"/>
+    <xsl:variable name="given" select="not($filler or $masked)
+        and $value/descendant-or-self::*[@value][not(ancestor::f:extension)]
         and not($value/self::f:valueQuantity or $value/f:coding and set:has-same-node($absent,
         $value/f:coding/f:code/@value))"/>
     <xsl:choose>
+      <xsl:when test="$masked">
+        <xsl:attribute name="absentReason">masked<xsl:value-of select="k:withhold($value//@value)"/></xsl:attribute>
+      </xsl:when>
       <xsl:when test="not($given)">
+        <xsl:value-of select="m:filler($filler/@value | $filler//f:value/@value)"/>
         <xsl:attribute name="absentReason">
           <xsl:value-of select="m:either($absent, k:take($absent), 'unknown')"/>
         </xsl:attribute>
@@ -299,7 +296,18 @@
     </xsl:for-each>
   </xsl:template>
 
-  <!-- The specimen's number. Where that is not at hand, its resource id still tells two specimens apart. -->
+  <xsl:key name="specimens" match="f:Observation/f:specimen" use="m:reading(..)"/>
+
+  <func:function name="m:reading">
+    <xsl:param name="observation"/>
+    <func:result select="concat($observation/f:subject/f:reference/@value, '|', $observation/f:code/f:coding/f:code/@value,
+        '|', $observation/f:effectiveDateTime/@value)"/>
+  </func:function>
+
+  <!--
+    The specimen's number. A resource id would contradict the number that another format gives, so it stands in only
+    where the file has the same test at the same time on another specimen.
+  -->
   <xsl:template match="f:specimen">
     <xsl:variable name="specimen" select="m:target(.)"/>
     <xsl:variable name="number" select="(f:identifier | $specimen/f:identifier
@@ -307,7 +315,8 @@
     <xsl:attribute name="specimen">
       <xsl:choose>
         <xsl:when test="$number"><xsl:value-of select="k:take($number)"/></xsl:when>
-        <xsl:when test="not(starts-with(f:reference/@value, '#'))">
+        <xsl:when test="not(starts-with(f:reference/@value, '#'))
+            and key('specimens', m:reading(..))/f:reference/@value != f:reference/@value">
           <xsl:value-of select="re:replace(k:take(f:reference/@value), '^(.*Specimen/|urn:uuid:)|/_history/.*', 'g',
               '')"/>
         </xsl:when>

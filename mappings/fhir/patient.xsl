@@ -9,7 +9,8 @@
   <xsl:template match="f:Patient">
     <xsl:variable name="sex" select="translate(f:gender/@value, 'FEMALOTHRUNKW', 'femalothrunkw')"/>
     <register line="{k:line(.)}" birthDate="{k:take(f:birthDate/@value)}" deathDate="{k:take(f:deceasedDateTime/@value)}"
-        version="{k:take(f:meta/f:versionId/@value)}" issued="{k:take(f:meta/f:lastUpdated/@value)}">
+        version="{k:take(f:meta/f:versionId/@value)}" issued="{k:take(f:meta/f:lastUpdated/@value)}"
+        edition="{f:meta/f:lastUpdated/@value}">
       <xsl:call-template name="keys"/>
       <xsl:choose>
         <xsl:when test="$sex = 'female' or $sex = 'male' or $sex = 'other' or $sex = 'unknown'">

@@ -106,7 +106,10 @@
     <func:result select="normalize-space($keys)"/>
   </func:function>
 
-  <!-- A URL stays one if its bundle has it, or has the same type and id on another server. Else it is Type/id. -->
+  <!--
+    A URL stays one if its bundle has it, has the same type and id on another server, or has the referring resource on
+    another server. Else it is Type/id.
+  -->
   <func:function name="m:on-server">
     <xsl:param name="reference"/>
     <xsl:variable name="bundle" select="generate-id(ancestor::f:Bundle[1])"/>
@@ -117,7 +120,10 @@
     <xsl:variable name="local" select="re:replace($reference, $restful, '', '\2')"/>
     <xsl:variable name="namesakes" select="key('resource', concat($bundle,
         $local))[starts-with(../../f:fullUrl/@value, 'http')]"/>
-    <func:result select="m:either(key('resource', concat($bundle, $url))
+    <xsl:variable name="foreign" select="$absolute and starts-with($entry, 'http') and re:test($entry, $restful)
+        and substring-after(re:replace($entry, $restful, '', '\1'), ':')
+            != substring-after(re:replace($reference, $restful, '', '\1'), ':')"/>
+    <func:result select="m:either($foreign or key('resource', concat($bundle, $url))
         or $namesakes[contains(../../f:fullUrl/@value, $local)] and ($absolute or re:test($entry, $restful)), $url,
         $local)"/>
   </func:function>

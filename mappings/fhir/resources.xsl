@@ -15,7 +15,7 @@
         <xsl:attribute name="members"><xsl:value-of select="m:keys(f:diagnosis/f:condition)"/></xsl:attribute>
       </xsl:if>
       <xsl:apply-templates select="f:period" mode="time"/>
-      <xsl:attribute name="label"><xsl:value-of select="k:take(f:type/f:text/@value)"/></xsl:attribute>
+      <xsl:attribute name="label"><xsl:value-of select="m:text((f:type/f:text/@value)[1])"/></xsl:attribute>
       <xsl:apply-templates select="f:type/f:coding" mode="coding"/>
       <xsl:apply-templates select="f:class[f:code]" mode="coding"/>
       <xsl:for-each select="(f:reasonCode | f:reason)[f:coding or f:text]">

@@ -363,6 +363,71 @@ def test_no_name_address_or_phone_number_reaches_a_label_or_text(run):
     assert "Told" in out.words() and "Visit of" in out.words()
 
 
+@pytest.mark.parametrize(
+    ("value", "expected", "rejected"),
+    [
+        ('<value xsi:type="PQ" nullFlavor="UNK" value="0" unit="kg"/>', ("", "UNK"), 1),
+        ('<value xsi:type="PQ" nullFlavor="NA"><translation value="0"/></value>', ("", "NA"), 1),
+        ('<value xsi:type="IVL_PQ"><low value="5"/><high nullFlavor="PINF" value="0"/></value>', ("5", ""), 1),
+        ('<value xsi:type="PQ" nullFlavor="OTH" value="154"/>', ("154", ""), 0),
+        ('<value xsi:type="PQ" nullFlavor="OTH"><translation value="0"/></value>', ("0", ""), 0),
+    ],
+)
+def test_a_filler_beside_a_null_flavour_is_rejected(run, value, expected, rejected):
+    out = run(section(result(value)))
+    assert (out.one("quantity")("value", "absentReason"), len(out.rejected)) == (expected, rejected)
+
+
+def test_a_filler_is_no_dose(run):
+    out = run(section(drug(more='<doseQuantity nullFlavor="UNK" value="0"/>')))
+    assert (out.one("medication")["dose"], len(out.rejected)) == ("", 1)
+
+
+@pytest.mark.parametrize(
+    ("entry", "reason"),
+    [
+        (concern(problem()).replace('"SUBJ"', '"SUBJ" negationInd="true"'), "ruled out"),
+        (concern(problem()).replace('"SUBJ"', '"SUBJ" negationInd="false"'), ""),
+        (concern(problem().replace("<observation", '<observation sdtc:valueNegationInd="true"')), "ruled out"),
+        (concern(problem(), status="cancelled"), "cancelled"),
+        (concern(problem(), status="aborted"), ""),
+    ],
+)
+def test_a_problem_is_denied_from_around_it(run, entry, reason):
+    assert run(section(entry)).one("diagnosis")["nonFact"] == reason
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        problem("66557003", label="No Impairment", template=4),
+        problem("1", label="No Impairment", template=68),
+        statement(
+            "observation",
+            '<templateId root="2.16.840.1.113883.10.20.22.4.74"/><text>No Impairment</text><value nullFlavor="OTH"/>',
+            4,
+        ),
+    ],
+)
+def test_a_functional_status_is_no_diagnosis(run, entry):
+    out = run(section(entry, code="47420-5"))
+    assert (out.one("category").label, out.all("diagnosis")) == ("No Impairment", [])
+
+
+def test_the_problem_list_holds_diagnoses_under_any_template(run):
+    assert run(section(problem(template=68), code="11450-4")).one("diagnosis").code == "44054006"
+
+
+def test_names_leave_a_text_in_any_case(run):
+    out = run(section(result('<value xsi:type="ST">OKAFOR, INES of 12 larch road, 555.010.2030</value>')))
+    assert out.one("text")["text"] == "[withheld] of [withheld], [withheld]"
+
+
+def test_an_address_in_the_words_of_a_code_is_masked(run):
+    out = run(section(result('<value xsi:type="CD"><originalText>4 Elm Lane</originalText></value>', code="56799-0")))
+    assert (out.one("category")["absentReason"], out.all("answer")) == ("masked", [])
+
+
 @needs_exports
 def test_every_number_of_the_public_exports_is_a_quantity():
     rows = exports("ccda")

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from decimal import Decimal
 
+import kit
 import pytest
 from mappings.mapped import EXPORTS, Result, exports, needs_exports, numbers
 
@@ -88,6 +89,8 @@ def test_an_unknown_gender_is_rejected(run):
         ({"valueRange": {"low": {"value": 2}, "high": KG}}, "text", {"text": "2 to 70.5 kg"}),
         ({"valueRatio": {"numerator": {"value": 1}, "denominator": {"value": 128}}}, "text", {"text": "1:128"}),
         ({"valueString": ">60 mL/min"}, "quantity", {"value": ">60", "unit": "mL/min"}),
+        ({"valueString": "≤ 5"}, "quantity", {"value": "<=5"}),
+        ({"valueString": "≥5 mg/dL"}, "quantity", {"value": ">=5", "unit": "mg/dL"}),
         ({"valueString": "clear"}, "text", {"text": "clear"}),
         ({"valueDateTime": "2024-01-02"}, "text", {"text": "2024-01-02"}),
         ({"valueString": None, "dataAbsentReason": concept("error")}, "category", {"absentReason": "error"}),
@@ -158,10 +161,30 @@ def test_what_orders_corrections(run):
     ]
 
 
-def test_an_order_number_of_serial_readings_names_no_correction(run):
+def test_the_time_of_saving_orders_corrections_with_one_issue_time(store, inbox):
+    for value, day in ((71, "05"), (70, "01")):
+        saved = {"issued": "2024-03-01T09:00:00Z", "meta": {"lastUpdated": f"2024-03-{day}T09:00:00Z"}}
+        inbox(f"{value}.json", kit.bundle(kit.patient(), kit.observation(value, id="r1", **saved)))
+    store.ingest(inbox.folder)
+    assert kit.values(store) == [71]
+
+
+@pytest.mark.parametrize("status", ["final", "corrected"])
+def test_serial_readings_under_one_order_number_are_all_kept(store, inbox, status):
     order = [{"system": "urn:lab", "value": "L7"}]
-    out = run(observation(identifier=order), observation(id="r2", identifier=order, effectiveDateTime="2024-03-02"))
-    assert [each["id"] for each in out.all("quantity")] == ["Observation/r1", "Observation/r2"]
+    later = kit.observation(71, time="2024-03-01T12:00:00Z", id="r2", identifier=order, status=status)
+    store.ingest(inbox("a.json", kit.bundle(kit.patient(), kit.observation(70, id="r1", identifier=order), later)))
+    assert kit.values(store) == [70, 71]
+
+
+def test_an_addendum_supersedes_a_conclusion(store, inbox):
+    for status, code in (("final", "1"), ("appended", "2")):
+        said = {"conclusion": status, "conclusionCode": [concept(code, "http://snomed.info/sct")]}
+        report = resource("DiagnosticReport", status=status, effectiveDateTime="2024-03-01", **said)
+        inbox(f"{code}.json", kit.bundle(kit.patient(), report))
+    store.ingest(inbox.folder)
+    assert kit.rows(store, "SELECT ?text { ?d a kdd:Text ; kdd:text ?text }") == [("appended",)]
+    assert kit.rows(store, "SELECT ?answer { ?d a kdd:Category ; kdd:answer ?answer }") == [("sct:2",)]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +195,8 @@ def test_an_order_number_of_serial_readings_names_no_correction(run):
         ("http://b.example/Patient/p1", "http://b.example/Patient/p1"),
         ("http://c.example/Patient/p1", "http://c.example/Patient/p1"),
         ("Patient/p2", "http://a.example/Patient/p2"),
-        ("http://c.example/Patient/p9", "Patient/p9"),
+        ("http://c.example/Patient/p9", "http://c.example/Patient/p9"),
+        ("https://a.example/Patient/p9", "Patient/p9"),
         ("Patient/p9", "Patient/p9"),
         (f"urn:uuid:{UUID}", f"urn:uuid:{UUID}"),
         ("Group/herd", "Group/herd"),
@@ -251,6 +275,14 @@ def test_specimens(run):
     specimen = resource("Specimen", id="s1", accessionIdentifier={"value": "S7"})
     out = run(bundle(specimen, observation(specimen=ref("Specimen/s1")), observation(specimen=ref("Specimen/s2"))))
     assert [each["specimen"] for each in out.all("quantity")] == ["S7", "s2"]
+
+
+def test_the_resource_id_of_a_lone_specimen_is_not_its_number(run):
+    later = observation(specimen=ref("Specimen/s2"), effectiveDateTime="2024-03-02")
+    assert [each["specimen"] for each in run(observation(specimen=ref("Specimen/s1")), later).all("quantity")] == [
+        "",
+        "",
+    ]
 
 
 NOT_DONE = [{"url": "http://hl7.org/fhir/us/qicore/StructureDefinition/qicore-notDone", "valueBoolean": True}]
@@ -333,6 +365,78 @@ def test_no_name_address_or_phone_number_reaches_a_label_or_text(run):
     assert not [word for word in ("Ines", "Okafor", "Wu", "Elm", "2030") if word in out.words()]
     assert "Told" in out.words()
     assert out.fates("/subject/display/@value") == {"withheld"}
+
+
+@pytest.mark.parametrize(
+    "value", [{"valueQuantity": {"value": 0, "unit": "kg"}}, {"valueInteger": 0}, {"valueString": "0"}]
+)
+def test_a_filler_beside_an_absent_reason_is_rejected(run, value):
+    out = run(observation(dataAbsentReason=concept("not-performed"), **value))
+    assert out.one("quantity")("value", "absentReason") == ("", "not-performed")
+    assert len(out.rejected) == 1 and "filler" in out.rejected[0]
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        ("No active bleeding, gastric ulcer", ""),
+        ("No active problems", "ruled out"),
+        ("No Known Health Concerns on July 22, 2015", "ruled out"),
+        ("No known drug allergies, reviewed", "ruled out"),
+    ],
+)
+def test_none_known_in_words(run, words, reason):
+    assert run(resource("Condition", code={"text": words})).one("diagnosis")["nonFact"] == reason
+
+
+def test_null_is_absent(run):
+    nulls = dict.fromkeys(("valueQuantity", "component", "modifierExtension", "_status")) | {"hasMember": [None]}
+    out = run(observation(valueString="Negative") | nulls)
+    assert (out.one("text")["text"], out.all("measurement"), out.rejected) == ("Negative", [], [])
+
+
+PEOPLE = [
+    patient(name=[{"family": "White", "given": ["Frank", "Émile"]}], address=[{"line": ["12 Larch Road"]}]),
+    patient(id="p2", name=[{"text": "Ines Okafor"}]),
+    {"resourceType": "Practitioner", "name": [{"family": "O'Dea-Wu", "given": ["Li"]}, {"text": "Dr Ada Roy, MD"}]},
+]
+
+
+@pytest.mark.parametrize(
+    "personal",
+    [
+        *("Frank White", "WHITE, FRANK ÉMILE", "frank e. white", "Mr. White", "OKAFOR, INES", "Ms Okafor"),
+        *("Li O'Dea-Wu", "Dr O'DEA-WU", "Ada Roy", "12 LARCH ROAD", "a.b@example.org"),
+        *("555.010.2030", "555-010-2030", "+44 20 7946 0958", "+1 (555) 010 2030"),
+    ],
+)
+def test_only_what_is_personal_leaves_a_text(run, personal):
+    out = run(bundle(*PEOPLE, observation(valueString=f"Saw {personal}. White blood cells low. Tel: 5550102030")))
+    assert out.one("text")["text"] == "Saw [withheld]. White blood cells low. Tel: [withheld]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Frank blood; MS white matter lesions; MR WHITE MATTER",
+        "Oedema +2 2024-03-01, by phone 2024-03-02 and by phone 03.03.2024",
+        "Glucose 120 130 1400, change +1 10 20 30 40 50, code 1.2.840.113.6190.2",
+    ],
+)
+def test_clinical_text_stays_whole(run, text):
+    assert run(bundle(*PEOPLE, observation(valueString=text))).one("text")["text"] == text
+
+
+def test_the_words_of_a_concept_lose_names_and_addresses(run):
+    goal = resource("Goal", description={"text": "Frank White will walk"})
+    visit = resource("Encounter", type=[{"text": "Visit of Frank White"}])
+    address = observation(code=concept("56799-0"), valueCodeableConcept={"text": "4 Elm Lane"})
+    out = run(bundle(*PEOPLE, goal, visit, address))
+    assert [each("label", "absentReason") for each in out.all("category")] == [
+        ("[withheld] will walk", ""),
+        ("", "masked"),
+    ]
+    assert (out.one("measurement").label, out.all("answer")) == ("Visit of [withheld]", [])
 
 
 @needs_exports

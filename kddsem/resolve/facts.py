@@ -3,7 +3,7 @@
 from kddsem.model.times import PRECISIONS
 from kddsem.resolve.concepts import Concepts
 from kddsem.resolve.contests import settle_contests
-from kddsem.resolve.tree import build_tree
+from kddsem.resolve.tree import LENT, build_tree, lend_times
 from kddsem.store.database import Connection
 from kddsem.store.rows import stage
 from kddsem.store.schema import DERIVED_TABLES
@@ -16,9 +16,13 @@ _OWNED = """
 #: `topic` is what an assertion is about: its code, or failing that its label.
 _STATED = """
     CREATE OR REPLACE TEMP VIEW stated AS
-    SELECT o.*, c.code, coalesce(c.code, lower(o.label), '') AS topic,
+    SELECT o.*{replaced}, c.code, coalesce(c.code, lower(o.label), '') AS topic,
         o.class IN ('Measurement', 'Condition') AS is_branch, f.path, f.version AS file_version, f.site
-    FROM owned o JOIN file f ON f.id = o.file LEFT JOIN coded c USING (codings)"""
+    FROM owned o JOIN file f ON f.id = o.file LEFT JOIN coded c USING (codings){joined}"""
+_WITH_LENT_TIMES = {
+    "replaced": f" REPLACE ({', '.join(f'coalesce(l.{name}, o.{name}) AS {name}' for name in LENT)})",
+    "joined": " LEFT JOIN lent l ON l.id = o.id",
+}
 
 #: The leading assertion gives the value. Each group of columns here comes from the first assertion that has it.
 _FILLED: dict[tuple[str, ...], str] = {
@@ -151,8 +155,10 @@ def build_facts(db: Connection, concepts: Concepts, secret: bytes) -> None:
     db.execute("CREATE TEMP TYPE IF NOT EXISTS SPACE AS ENUM ('measurement', 'condition', 'datum', 'non-fact')")
     db.execute(_OWNED)
     _look_up_codes(db, concepts)
-    db.execute(_STATED)
+    db.execute(_STATED.format(replaced="", joined=""))
     build_tree(db)
+    if lend_times(db):
+        db.execute(_STATED.format(**_WITH_LENT_TIMES))
     settle_contests(db)
     db.execute(_merged())
     db.execute(_named(secret))

@@ -2,6 +2,9 @@
 
 from kddsem.resolve.keys import each_key
 from kddsem.store.database import Connection
+from kddsem.store.rows import scalar
+
+LENT = ("time", "time_precision", "date", "source_time", "zone", "zone_assumed", "elapsed")
 
 #: Each side of a reference by key, within one register. The nearest holders of the key are meant.
 _BY_KEY = """
@@ -31,3 +34,23 @@ def build_tree(db: Connection) -> None:
         CREATE OR REPLACE TEMP VIEW above AS
             SELECT child, parent, true AS direct FROM edge
             UNION ALL SELECT e.child, a.parent, false FROM edge e JOIN ancestor a ON a.child = e.parent""")
+
+
+def lend_times(db: Connection) -> bool:
+    """Give each undated result the time of the visit or panel that its keys put it under, if that lasted a day at most.
+
+    Tells whether any was lent; `lent` then has the columns to use in place of its own.
+    """
+    db.execute(f"""
+        CREATE OR REPLACE TEMP TABLE lent AS
+        SELECT s.id, {", ".join(f"p.{name}" for name in LENT)}
+        FROM (
+            SELECT id FROM stated WHERE source_time IS NULL AND elapsed IS NULL AND source_end IS NULL
+                AND class IN ('Quantity', 'Text', 'TimeSeries', 'Category')
+        ) s
+        JOIN above a ON a.child = s.id JOIN stated p ON p.id = a.parent
+        WHERE (p.time IS NOT NULL OR p.elapsed IS NOT NULL) AND coalesce(p.end_time - p.time <= INTERVAL 1 DAY, true)
+        QUALIFY row_number() OVER (
+            PARTITION BY s.id ORDER BY NOT a.direct, p.time DESC, p.path, p.file_version DESC, p.id
+        ) = 1""")
+    return bool(scalar(db, "SELECT count(*) FROM lent"))

@@ -115,3 +115,14 @@ def test_the_code_with_a_concept_stands_for_all_codings(store, inbox):
     store.ingest(inbox("a.xml", records(register(node))))
     assert rows(store, "SELECT ?c { ?d a concept:Creatinine ; kdd:code ?c }") == [("loinc:2160-0",)]
     assert len(rows(store, "SELECT ?c { ?d kdd:coding ?c }")) == 2
+
+
+def test_an_undated_result_takes_the_time_of_a_short_visit_in_another_file(store, inbox):
+    visits = [tag("measurement", keys="v1", time=DAY), tag("measurement", keys="v2", time=DAY, endTime="2024-03-20")]
+    inbox("visits.xml", records(register(*visits)))
+    results = [quantity(70, time=None, parents="v1"), quantity(80, time=None, parents="v2")]
+    inbox("results.xml", records(register(*results, tag("diagnosis", code="old", parents="v1"))))
+    store.ingest(inbox.folder)
+    assert rows(store, "SELECT ?v ?day { ?d a kdd:Datum ; kdd:date ?day OPTIONAL { ?d kdd:value ?v } }") == [
+        ("70", DAY)
+    ]

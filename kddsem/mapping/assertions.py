@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from kddsem.mapping import values
 from kddsem.mapping.elements import Column, Elements, derive
-from kddsem.mapping.people import read_person
+from kddsem.mapping.people import as_written, read_person
 from kddsem.mapping.stylesheet import Mapped
 from kddsem.model.columns import DATUM_CLASSES
 from kddsem.model.errors import InputError
@@ -170,13 +170,13 @@ class Assertions:
         owners: Column = [None] * len(classes)
         known: dict[object, int] = {}
         for place in self._places("register"):
-            person = read_person(elements.all[place], self._systems, self._from.secret, partial(self._reject, place))
-            person.update(bundle=self._get(place, "bundle"), details=person["details"] if self._from.personal else [])
             # A table that repeats its patient on each row states one record.
-            id_ = self._columns["id"][place]
-            owners[place] = known.setdefault(repr(person) if person["keys"] else place, id_)
+            element, id_, bundle = elements.all[place], self._columns["id"][place], self._get(place, "bundle")
+            owners[place] = known.setdefault((bundle, as_written(element)) if element.get("keys") else place, id_)
             if owners[place] == id_:
-                self._rows["person"].append({"id": id_, "line": self._get(place, "line"), **person})
+                person = read_person(element, self._systems, self._from.secret, partial(self._reject, place))
+                person.update(id=id_, bundle=bundle, line=self._get(place, "line"))
+                self._rows["person"].append(person if self._from.personal else {**person, "details": []})
         for place, (key, parent) in enumerate(zip(elements.column("register"), elements.parents, strict=True)):
             if key is None and owners[place] is None:
                 owners[place] = owners[parent]

@@ -23,6 +23,12 @@ def _name_parts(name: str) -> set[str]:
     return {word for word in re.findall(r"\w+", plain.replace("'", "")) if len(word) > 1 or not word.isascii()}
 
 
+def as_written(element: etree._Element) -> tuple[object, ...]:
+    """All that a register says of its person, in a form that is quick to compare."""
+    parts = [(child.tag, child.text, *child.items()) for child in element.iterchildren(_NS + "identifier", *_DETAILS)]
+    return *map(element.get, ("keys", "birthDate", "deathDate", "sex")), *parts
+
+
 def read_person(
     element: etree._Element, systems: Systems, secret: bytes, reject: Callable[[str], None]
 ) -> dict[str, Any]:

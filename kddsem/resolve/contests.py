@@ -18,18 +18,19 @@ _RESTATED = """
         UNION ALL SELECT s.id, a.turn FROM again a JOIN stated s ON s.parent = a.id WHERE s.keys IS NULL
     ) FROM again"""
 
-#: `sourced` has the assertions with a source id. An id that is a UUID holds in every site.
+#: `sourced` has the assertions whose source id recurs in their register. A UUID holds in every site.
 #: A row or resource is replaced whole, whatever its codes, by a higher version, by an error at its time, or, if its
 #: id is a UUID, by the next version of its file.
 _SOURCED = f"""
     CREATE OR REPLACE TEMP TABLE sourced AS
-    WITH identified AS (FROM stated WHERE source_id IS NOT NULL),
+    WITH identified AS NOT MATERIALIZED (FROM stated WHERE source_id IS NOT NULL),
+    recurring AS (SELECT register, source_id FROM identified GROUP BY ALL HAVING count(*) > 1),
     records AS (
         SELECT s.id, s.register, s.version, s.issued, s.path, s.file_version, s.time, s.non_fact,
             regexp_matches(lower(s.source_id), '{UUID}') AS is_uuid,
             coalesce(s.issuer, CASE WHEN is_uuid THEN '' ELSE 'site ' || s.site END) || ' ' || s.source_id AS source,
             split_part(coalesce(s.keys, CASE WHEN p.source_id = s.source_id THEN p.keys END), ' ', 1) AS record
-        FROM identified s LEFT JOIN identified p ON p.id = s.parent
+        FROM identified s SEMI JOIN recurring USING (register, source_id) LEFT JOIN identified p ON p.id = s.parent
     )
     SELECT id, source, record, record IS NOT NULL AND coalesce(
         version < max(version) OVER same
@@ -64,7 +65,7 @@ _CLAIMS = """
     SELECT dense_rank() OVER (ORDER BY s.register, s.is_branch, s.theme) AS contest,
         s.id, s.list_id, s.path, s.file_version, s.class, s.code, s.codings, s.non_fact, epoch_us(s.time),
         s.time_precision, s.date - DATE '1970-01-01', s.elapsed, s.specimen, c.conditions,
-        s.source, s.record, s.replaced, s.version, epoch_us(s.issued), s.edition, s.status,
+        coalesce(s.source, s.source_id), s.record, s.replaced, s.version, epoch_us(s.issued), s.edition, s.status,
         s.number * coalesce(u.factor, 1) + coalesce(u.shift, 0), s.half_digit * coalesce(u.factor, 1),
         coalesce(u.unit, s.source_unit), s.comparator, s.answers, s.dose, nullif(lower(s.dose_unit), '1'),
         CASE s.class WHEN 'Text' THEN s.text WHEN 'Category' THEN lower(s.answer_label)

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 import pytest
-from query import oracle
+from query import oracle, sample_store
 from query.generator import Generator
 
 from kddsem.model.errors import UsageError
@@ -30,7 +30,7 @@ def queries(name, count):
 def test_generated_queries_agree(db, graph, part):
     texts, on_sql, answered = queries(part, SEEDS // 4), 0, 0
     for text in texts:
-        result = run(db, text, vacant=vacant_relations(db) if len(text) % 2 else frozenset())
+        result = run(db, text)
         ours, theirs = oracle.both(result, graph, text)
         assert ours == theirs, text
         on_sql += result.route == "sql"
@@ -50,3 +50,13 @@ def test_a_scope_is_the_graph_of_its_registers(db):
     for text in queries("scope", SEEDS // 6):
         ours, theirs = oracle.both(run(db, text, scope="chosen"), limited, text)
         assert ours == theirs, text
+
+
+def test_leaving_out_what_a_store_has_none_of_changes_no_answer():
+    with sample_store.build() as db:
+        db.execute("DELETE FROM link; DELETE FROM condition; DELETE FROM origin WHERE space = 'condition'")
+        graph, vacant = oracle.load(db), vacant_relations(db)
+        assert "condition" in vacant
+        for text in queries("vacant", SEEDS // 4):
+            ours, theirs = oracle.both(run(db, text, vacant=vacant), graph, text)
+            assert ours == theirs, text

@@ -79,7 +79,9 @@ class Stylesheet:
         declarations = [rule for root in found.values() for rule in root.iterchildren(f"{{{_FUNCTIONS}}}account")]
         self._ledger = Ledger([(rule.get("fate", ""), rule.get("paths", "").split()) for rule in declarations])
         self._reading = reading = Reading()
-        functions = {(_FUNCTIONS, name): getattr(reading, name) for name in ("take", "mark", "withhold", "reject", "line")}
+        functions = {
+            (_FUNCTIONS, name): getattr(reading, name) for name in ("take", "mark", "withhold", "reject", "line")
+        }
         functions |= {(_FUNCTIONS, name): function for name, function in FUNCTIONS.items()}
         served, parser, url = _Modules(found), etree.XMLParser(**SAFE), path.resolve().as_uri()
         parser.resolvers.add(served)

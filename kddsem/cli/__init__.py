@@ -1,5 +1,7 @@
 """The command line: a thin layer on the Python interface. Commands import what they need late, to start quickly."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -14,6 +16,8 @@ class _Commands(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack signs that the data hold
         wants_json = "--json" in ctx.args
         try:
             return super().invoke(ctx)

@@ -26,8 +26,8 @@ def workers(jobs: int | None, scheduler: str | None, size: int) -> Iterator[Mapp
     if scheduler:
         from kddsem.ingest.cluster import cluster
 
-        with cluster(scheduler) as run:
-            yield run
+        with cluster(scheduler) as on_cluster:
+            yield on_cluster
         return
     if jobs == 1 or (jobs is None and size < WORTH_A_POOL):
         yield map
@@ -35,9 +35,16 @@ def workers(jobs: int | None, scheduler: str | None, size: int) -> Iterator[Mapp
     import loky
 
     executor = loky.ProcessPoolExecutor(jobs or loky.cpu_count(), initializer=_prepare, initargs=(os.getpid(),))
+
+    def run(function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+        if len(items) < 2:
+            return map(function, items)
+        # `executor.map` would cancel its futures on Ctrl-C, which loky's shutdown then trips over.
+        return (future.result() for future in [executor.submit(function, item) for item in items])
+
     try:
         executor.submit(int)  # so that the workers start while this process reasons
-        yield lambda function, items: executor.map(function, items) if len(items) > 1 else map(function, items)
+        yield run
     except BrokenExecutor:
         raise KddsemError(
             "A worker was killed, perhaps for lack of memory. Nothing was changed; try --jobs 1."

@@ -93,6 +93,7 @@ class Node:
     @property
     def is_record(self) -> bool:
         declared = bool(self.declared and self.declared.repeats and self.children and not self.declared.kind)
+        declared = declared and not any(test.value is not None and not test.absent for test in self.step.tests)
         return len(self.lineage) <= 2 or ((self.seen_repeating or declared or self.step.deep) and not self.run)
 
     @property

@@ -59,7 +59,7 @@ def measure(samples: list[Sample], schema: tuple[Path, Path] | None = None) -> N
         from kddsem.onboarding.schema import describe
 
         describe(top, *schema)
-    facts.state(top)
+    facts.state(top, samples[0].format)
     return top
 
 

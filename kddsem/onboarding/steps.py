@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import combinations
+from itertools import combinations, islice
 
 from lxml import etree
 
@@ -85,6 +85,20 @@ def _differ(kinds: dict[str, list[Element]]) -> bool:
     return len(kinds) <= 12 and unlike and any(personal) and not all(personal)
 
 
+def _is_dictionary(group: list[tuple[int, Element]], key: str) -> bool:
+    """Whether some elements only define fields: a file has one list of them, and other elements use their ids."""
+    first = group[0][1]
+    root = first.getroottree().getroot()
+    own = [element for _, element in group if element.getroottree().getroot() is root]
+    if any(element.getparent() is not first.getparent() for element in own):
+        return False
+    inside = {each for element in own for each in element.iter()}
+    outside = islice((each for each in root.iter(etree.Element) if each not in inside), _LOOKED_AT)
+    used = {text for each in outside for text in (*each.values(), each.text)}
+    ids = [name for name in leaves(first) if name != key and hints.says(name, "id")]
+    return any(2 * len({leaves(each).get(name, "") for each in own} & used) > len(own) for name in ids)
+
+
 def selector(group: list[tuple[int, Element]]) -> str | None:
     """The attribute or child whose value tells apart siblings of one name that are different fields or tables."""
     group = group[:_LOOKED_AT]
@@ -104,7 +118,7 @@ def selector(group: list[tuple[int, Element]]) -> str | None:
                 if other != key and text:
                     others[other][name].append(text)
         once_each = len({(owner, name) for (owner, _), name in zip(group, names, strict=True)}) >= 0.9 * len(group)
-        is_name = hints.says(key, "name", "code", "kind", "variable", "value", "table") or len(rows[0]) <= 2
+        is_name = hints.says(key, "name", "code", "kind", "variable", "value", "table", "id") or len(rows[0]) <= 2
         if is_name and once_each and is_table:
             return key
         recurs = len(kinds) <= 0.7 * len(group) or any(hints.says(name, "record number", "patient") for name in kinds)
@@ -112,7 +126,7 @@ def selector(group: list[tuple[int, Element]]) -> str | None:
             for by_name in others.values():
                 about = [_is_about_record(name, values) for name, values in by_name.items()]
                 if any(about) and not all(_is_date(values[0]) for values in by_name.values()):
-                    return key
+                    return None if _is_dictionary(group, key) else key
         if hints.says(key, "kind", "table", "value") and _differ(kinds):
             return key
     return None

@@ -99,12 +99,12 @@ withdrawn:
   pt: excluid* rejeitad*
   nl: geannuleerd verwijderd vervallen ongeldig afgekeurd
 upkeep:
-  en: version tube booth chair cubicle theatre bay ver rev revision seq sequence serial sn lot batch bed room ward floor page line order sort rank port slot rack battery firmware software price cost fee charge billing checksum crc accession barcode site facility centre center clinic department dept hospital institution organi* device* instrument* analyzer analyser machine model manufacturer vendor station location precision decimals digits priority rssi recno rowcount recordcount schema* format encoding language lang source system app iscomplete isvalidated url uri file*
-  de: lfd* gop goa ebm kabine laufnummer serie serien* charge* bett* zimmer* raum saal seite zeile reihenfolge sortier* batterie* akku* preis* kosten* auftrag* zentrum klinik* abteilung* gerat* geraet* hersteller modell nachkomma* platz*
-  fr: lit chambre salle ordre rang prix tarif cout appareil* automate* etablissement service finess poste modele pile
-  es: lote pasillo tubo cama habitacion sala orden precio coste bateria equipo* dispositivo* aparato* centro servicio modelo fabricante box sillon puesto secuencia
-  pt: leito quarto ordem preco custo aparelho* equipamento* servico setor versao sequencia maquina
-  nl: volg* versie kamer* afdeling* batterij* prijs kosten apparaat* toestel* locatie ziekenhuis* instelling
+  en: version tube booth chair cubicle theatre bay ver rev revision seq sequence serial sn lot batch bed room ward floor page line order sort rank port slot rack battery firmware software price cost fee charge billing checksum crc accession barcode site facility centre center clinic department dept hospital institution organi* device* instrument* analyzer analyser machine model manufacturer vendor station location precision decimals digits priority rssi recno rowcount recordcount schema* format encoding language lang source system app iscomplete isvalidated url uri file* cart cassette cartridge workstation terminal
+  de: lfd* gop goa ebm kabine laufnummer serie serien* charge* bett* zimmer* raum saal seite zeile reihenfolge sortier* batterie* akku* preis* kosten* auftrag* zentrum klinik* abteilung* gerat* geraet* hersteller modell nachkomma* platz* *kabine messplatz
+  fr: lit chambre salle ordre rang prix tarif cout appareil* automate* etablissement service finess poste modele pile cabine fauteuil
+  es: lote pasillo tubo cama habitacion sala orden precio coste bateria equipo* dispositivo* aparato* centro servicio modelo fabricante box sillon puesto secuencia cabina
+  pt: leito quarto ordem preco custo aparelho* equipamento* servico setor versao sequencia maquina cabine posto
+  nl: volg* versie kamer* afdeling* batterij* prijs kosten apparaat* toestel* locatie ziekenhuis* instelling prikpost* *locatie *afdeling *centrum vestiging*
 setting:
   en: gain filter* highpass lowpass notch sensitivity paperspeed ambient roomtemp* humidity barometric baro calibration dilution impedancelimit bits bitdepth signalquality cuffsize
   de: verstarkung *filter raumtemp* umgebung* luftdruck luftfeucht* verdunnung* manschette*
@@ -147,6 +147,7 @@ sampling:
   es: muestreo fm
   pt: amostragem
   nl: bemonster*
+sampling rate: {en: fs sr srate sps, fr: fe fech, es: fm}
 frequency: {en: rate freq* *rate f, de: "*frequenz", es: frec* tasa, pt: taxa, nl: "*frequentie"}
 period:
   en: period* interval* *interval step dt increment spacing every epochlength timestep
@@ -197,16 +198,18 @@ trial:
   pt: tentativa ensaio repeticao
   nl: poging herhaling
 circumstances:
-  en: pre post before after rest resting exercise stress peak recovery baseline warmup left right od os bilateral fasting fasted nonfasting fed *prandial* bedtime random sitting seated standing supine lying prone upright eyesopen eyesclosed open closed morning evening night daytime nighttime awake asleep sleep arterial venous capillary serum plasma urine csf roomair dominant nondominant preop postop intraop predialysis postdialysis prebd postbd hyperventilation photic foam firm aided unaided corrected uncorrected
-  de: vor nach vorher nachher pra ruhe belastung erholung links rechts linke* rechte* li re nuchtern nuechtern sitzend stehend liegend sitzen stehen liegen offen geschlossen morgens mittags abends nachts wach schlaf arteriell venos kapillar urin liquor
+  en: pre post before after rest resting exercise stress peak recovery baseline warmup left right od os bilateral fasting fasted nonfasting fed *prandial* bedtime random sitting seated standing supine lying prone upright eyesopen eyesclosed open closed morning evening night daytime nighttime awake asleep sleep arterial venous capillary serum plasma urine csf roomair dominant nondominant preop postop intraop predialysis postdialysis prebd postbd hyperventilation photic foam firm aided unaided corrected uncorrected affected unaffected involved uninvolved ipsilateral contralateral barefoot shod
+  de: vor nach vorher nachher pra ruhe belastung erholung links rechts linke* rechte* li re nuchtern nuechtern sitzend stehend liegend sitzen stehen liegen offen geschlossen morgens mittags abends nachts wach schlaf arteriell venos kapillar urin liquor betroffen* nichtbetroffen*
   fr: avant apres repos effort recuperation gauche droit droite og jeun ajeun assis assise debout couche couchee allonge ouvert* ferme* matin soir nuit coucher arteriel veineux capillaire
-  es: antes despues tras reposo esfuerzo ejercicio recuperacion basal izquierd* derech* izq dcha dcho oi ayunas ayuno sentad* depie bipedestacion sedestacion decubito supino tumbad* acostad* abiert* cerrad* manana noche venosa capilar orina suero
+  es: antes despues tras reposo esfuerzo ejercicio recuperacion basal izquierd* derech* izq dcha dcho oi ayunas ayuno sentad* depie bipedestacion sedestacion decubito supino tumbad* acostad* abiert* cerrad* manana noche venosa capilar orina suero afecto
   pt: apos pos depois repouso esforco exercicio pico recuperacao esquerd* direit* esq oe jejum deitar deitad* empe ortostati* abert* fechad* manha noite urina soro
-  nl: voor na rust inspanning herstel linker* rechter* nuchter zittend staand liggend gesloten dicht ochtend avond nacht arterieel veneus capillair
+  nl: voor na rust inspanning herstel linker* rechter* nuchter zittend staand liggend gesloten dicht ochtend avond nacht arterieel veneus capillair aangedaan
+volume: {en: "*vol* fev* fvc *water fluid* *capacity", de: "*wasser *kapazitat", fr: cvf vems eau capacite, es: agua capacidad, pt: capacidade, nl: vocht*}
+temperature: {en: "*temp*"}
 quantity:
   en: "*weight height *pressure bp temp* pulse *score* volume vol flow velocity speed distance diameter circumference thickness area mass power force strength angle steps level concentration saturation fraction ratio output intake dose amplitude latency acuity pain iop fev* fvc pef ef lvef peep bili alkphos protime platelet* count"
   de: "*gewicht grosse groesse *druck rr puls *volumen *fluss *geschwindigkeit *strecke *umfang *dicke *kraft *winkel schritte *sattigung *dosis schmerz* visus *menge punkte"
-  fr: poids taille *tension pression pouls debit vitesse perimetre epaisseur douleur vems cvf diurese
+  fr: poids taille tension* pression pouls debit vitesse perimetre epaisseur douleur vems cvf diurese
   es: peso talla altura presion pulso volumen flujo velocidad distancia perimetro fuerza dolor puntuacion pasos diuresis
   pt: pressao fluxo velocidade forca dor pontuacao escore passos
   nl: lengte *druk pols *snelheid *afstand *omtrek *kracht pijn* stappen

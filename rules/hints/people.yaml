@@ -5,17 +5,17 @@
 patient:
   en: patient respondent volunteer patients pat pt pts subject subjects subj person persons participant* client* resident member demographic* proband* athlete donor infant baby child inpatient
   de: patient* spender *patient stammdaten bewohner* teilnehmer* versuchsperson kind
-  fr: sujet* bebe enfant malade dossier usager beneficiaire identite
-  es: paciente* pac sujeto* persona enfermo filiacion
-  pt: doente* voluntario gestante cliente utente* sujeito* pessoa
+  fr: sujet* bebe enfant malade dossier usager beneficiaire identite receveur parturiente
+  es: paciente* pac sujeto* persona enfermo filiacion receptor
+  pt: doente* voluntario gestante cliente utente* sujeito* pessoa recetor
   nl: persoon deelnemer*
 record number:
-  en: mrn unitno empi mpi filenumber fileno folderno pid patid ptid patno patnum usubjid subjid hospitalnumber hospitalno hospno hospnum medicalrecord* medrec* chartno chartnumber unitnumber urn urno pasid pasnumber
-  de: patnr patientennummer patientennr piz
-  fr: ipp nip numdossier nodossier numerodossier ndossier
-  es: nhc sip tsi hc *historia historiaclinica cip expediente nuhsa
-  pt: prontuario *prontuario processo nprocesso numprocesso
-  nl: patientnummer patientnr zisnummer zisnr mdn clientnummer
+  en: mrn unitno empi mpi filenumber fileno folderno pid patid ptid patno patnum usubjid subjid hospitalnumber hospitalno hospno hospnum medicalrecord* medrec* chartno chartnumber unitnumber urn urno pasid pasnumber clinicnumber clinicno casenote*
+  de: patnr patientennummer patientennr piz aktennummer karteinummer
+  fr: ipp nip numdossier nodossier numerodossier ndossier numpatient
+  es: nhc sip tsi hc *historia historiaclinica cip expediente nuhsa numhc nhist
+  pt: prontuario *prontuario processo nprocesso numprocesso numutente nutente
+  nl: patientnummer patientnr zisnummer zisnr mdn clientnummer dossiernummer dossiernr patnummer
 national number:
   en: nhs nhsno nhsnumber chi nhi nationalid ihi
   de: ahv
@@ -79,8 +79,8 @@ age:
   nl: leeftijd
 person name:
   en: surname lastname firstname forename* givenname* familyname middlename maidenname fullname lname fname given family namelast namefirst namemiddle namemaiden alias nickname
-  de: nachn* vorname* vorn familienname geburtsname namenszusatz titel
-  fr: prenom* nomusuel nomnaissance nomdenaissance patronyme
+  de: nachn* vorname* vorn familienname geburtsname namenszusatz titel rufname
+  fr: prenom* nomusuel nomnaissance nomdenaissance patronyme nomusage nomfamille nommarital
   es: apellido* nombrecompleto
   pt: sobrenome apelido nomecompleto
   nl: achternaam voornaam voornamen roepnaam tussenvoegsel
@@ -98,6 +98,13 @@ address:
   es: direccion domicilio calle ciudad localidad municipio provincia codigopostal codpostal poblacion
   pt: endereco morada rua cidade cep bairro logradouro concelho
   nl: adres straat* woonplaats huisnummer gemeente
+street:
+  en: street st road rd lane avenue ave drive close court crescent terrace way square
+  de: "*strasse *str *weg *gasse *allee *platz"
+  fr: rue boulevard bd chemin impasse quai
+  es: calle avenida avda plaza paseo carrer
+  pt: rua travessa praca estrada
+  nl: "*straat *laan *plein *gracht *dijk"
 telecom:
   en: "*phone* tel mobile fax email mail telecom"
   de: telefon* handy
@@ -107,9 +114,9 @@ telecom:
   nl: telefoon* mobiel
 user: {en: user users, de: benutzer nutzer, fr: utilisateur, es: usuario usuarios, pt: utilizador, nl: gebruiker}
 staff:
-  en: staff* creator doctor* dr physician* clinician* clin provider* nurse* operator* oper user* technician* technologist* tech therapist* physio* examiner* reader author* by attending consultant* surgeon* *ologist anesthetist anaesthetist referrer referring requester practitioner* gp signer observer rater assessor sonographer midwife hcparty employee collector phlebotomist npi sender recipient investigator scorer carer
-  de: "*arzt* arztin untersucher* bediener* benutzer* anwender* pflegekraft pfleger* mitarbeiter* befunder einsender* melder* absender* operateur* therapeut* hebamme lanr bsnr handzeichen hdz *ologe ansprechpartner mta personal*"
-  fr: medecin* praticien* infirmier* prescripteur* utilisateur* technicien* soignant* biologiste* kine* rpps adeli validepar realisepar saisipar signepar prescritpar mesurepar lupar auteur intervenant* *ologue sagefemme preleveur
-  es: medico* facultativo* enfermer* operador* usuario* tecnico* profesional* colegiado responsable realizadopor validadopor firmadopor medidopor registradopor evaluador* *ologo *ologa *terapeuta matrona solicitante examinador*
-  pt: enfermeir* utilizador* profissional responsavel crm coren executante avaliador*
-  nl: arts *arts verpleegkundige* vpk gebruiker* behandelaar* laborant* medewerker* aanvrager* *oloog agb* door verloskundige* analist* zorgverlener* uitvoerder
+  en: staff* creator doctor* dr physician* clinician* clin provider* nurse* operator* oper user* technician* technologist* tech therapist* physio* examiner* reader author* by attending consultant* surgeon* *ologist anesthetist anaesthetist referrer referring requester practitioner* gp signer observer rater assessor sonographer midwife hcparty employee collector phlebotomist npi sender recipient investigator scorer carer audiometrist optometrist orthoptist dietitian dietician radiographer perfusionist pharmacist overreader
+  de: "*arzt* arztin untersucher* bediener* benutzer* anwender* pflegekraft pfleger* mitarbeiter* befunder einsender* melder* absender* operateur* therapeut* hebamme lanr bsnr handzeichen hdz *ologe ansprechpartner mta personal* prufer* pruefer* schwester* assistent*"
+  fr: medecin* praticien* infirmier* prescripteur* utilisateur* technicien* soignant* biologiste* kine* rpps adeli validepar realisepar saisipar signepar prescritpar mesurepar lupar auteur intervenant* *ologue sagefemme preleveur orthoptiste manipulat* dieteticien* anesthesiste chirurgien* ide
+  es: medico* facultativo* enfermer* operador* usuario* tecnico* profesional* colegiado responsable realizadopor validadopor firmadopor medidopor registradopor evaluador* *ologo *ologa *terapeuta matrona solicitante examinador* cirujan* optometrista anestesista auxiliar
+  pt: enfermeir* utilizador* profissional responsavel crm coren executante avaliador* cirurgiao parteira
+  nl: arts *arts verpleegkundige* vpk gebruiker* behandelaar* laborant* medewerker* aanvrager* *oloog agb* door verloskundige* analist* zorgverlener* uitvoerder prikker* dietist* chirurg onderzoeker*

@@ -15,16 +15,16 @@ clock:
   pt: horario
   nl: tijd *tijd tijdstip
 measuring:
-  en: collect* answered bled seen coll draw drawn sampled sampling specimen measur* meas observ* obs taken performed acqui* effective captured assess* reading tested done
-  de: "*abnahme* abn entn *entnahme* mess* gemessen erhebung* erhoben durchgefuhrt durchfuhrung* ableitung*"
-  fr: prelev* prel mesur* realis* recueil releve
-  es: extraccion toma muestra medicion medida medido realiza* lectura
-  pt: coleta colheita recolha medicao afericao leitura
-  nl: afname* opgenomen meet* meting* gemeten uitgevoerd prik*
+  en: collect* answered bled seen coll draw drawn sampled sampling specimen measur* meas observ* obs taken performed acqui* effective captured assess* reading tested done scanned hookup examined weighed
+  de: "*abnahme* abn entn *entnahme* mess* gemessen erhebung* erhoben durchgefuhrt durchfuhrung* ableitung* untersucht abgenommen gewogen"
+  fr: prelev* prel mesur* realis* recueil releve effectue* acquisition pesee
+  es: extraccion toma muestra medicion medida medido realiza* lectura extraid* tomad* adquisicion
+  pt: coleta colheita recolha medicao afericao leitura coletad* colhid* aferid* aquisicao
+  nl: afname* opgenomen meet* meting* gemeten uitgevoerd prik* afgenomen gewogen
 specimen: {en: sample specimen, de: probe, fr: echantillon, es: muestra, pt: amostra, nl: monster}
 request: {en: order request, de: auftrag anforderung, fr: demande, es: peticion solicitud, pt: pedido, nl: aanvraag}
 occasion:
-  en: exam* began visit* study test session encounter diagnosis procedure event service start* begin* onset
+  en: exam* began visit* study test session encounter diagnosis procedure event service start* begin* onset scan
   de: untersuch* besuch* visite diagnose* behandlung* sitzung* op beginn*
   fr: seance consultation debut
   es: visita inici* prueba estudio sesion consulta inicio exploracion
@@ -52,12 +52,12 @@ paperwork:
   pt: recebi* laud* rececao recepcao libera* laudo assina* atualiz* criacao criado gerado geracao emissao pedido solicitacao digita* lancamento
   nl: ontvang* gedeclareerd beoordeeld afdruk* afgedrukt aangemaakt aanmaak* gewijzigd wijzig* mutatie* autoris* geautoriseerd verzonden verzend* invoer* ingevoerd aanvraag* uitslag* rapport* opgeslagen gevalideerd verwerkt bijgewerkt
 other day:
-  en: next booked booking referred referral lastcontact due expir* calibrat* scheduled planned appointment previous prev prior lmp edd consent manufactur* install* maintenance
-  de: nachste* ablauf* verfall* kalibr* geplant* wiedervorstellung* vorwert* wartung* haltbar*
-  fr: prochain* ddr peremption etalonnage rdv precedent* anterior* prevu*
-  es: proxim* fur fpp caducidad cita previst*
+  en: next booked booking referred referral lastcontact due expir* calibrat* scheduled planned appointment previous prev prior lmp edd consent manufactur* install* maintenance qc lastqc serviced lastservice followupdue recall
+  de: nachste* ablauf* verfall* kalibr* geplant* wiedervorstellung* vorwert* wartung* haltbar* eichung geeicht
+  fr: prochain* ddr peremption etalonnage rdv precedent* anterior* prevu* calibr*
+  es: proxim* fur fpp caducidad cita previst* calibra*
   pt: validade dum dpp agenda*
-  nl: volgende verval* gepland* afspraak vorige
+  nl: volgende verval* gepland* afspraak vorige ijking geijkt herhaaldatum
 elapsed:
   en: elapsed offset since after relative rel from
   de: seit nach versatz

@@ -1,7 +1,9 @@
 # Whole values, and what they mean. Case and accents do not matter.
 
-female: [f, female, w, weiblich, v, vrouw, vrouwelijk, woman, femme, feminin, mujer, femenino, feminino, mulher, fem, frau]
-male: [m, male, mannlich, maennlich, man, mannelijk, h, homme, masculin, hombre, varon, masculino, homem, masc, mann]
+female: [f, female, w, weiblich, v, vrouw, vrouwelijk, woman, femme, feminin, mujer, femenino, feminino, mulher, fem, frau,
+         girl, madchen, fille, nina, menina, meisje]
+male: [m, male, mannlich, maennlich, man, mannelijk, h, homme, masculin, hombre, varon, masculino, homem, masc, mann,
+       boy, junge, garcon, nino, menino, jongen]
 other: [d, x, o, other, divers, diverse, autre, otro, outro, anders]
 unknown: [u, unk, unknown, unbekannt, i, inconnu, indetermine, desconocido, desconhecido, ignorado, onbekend]
 "yes": ["true", y, "yes", j, ja, o, oui, s, si, sim, "1", x]
@@ -23,12 +25,17 @@ units: [kg, g, mg, ug, mcg, ng, pg, lb, lbs, oz, cm, mm, m, km, um, inch, inches
         umol, nmol, pmol, mol, meq, mosm, u, iu, ie, ui, mu, miu, uu, uiu, mui, ku, mmhg, kpa, hpa, cmh2o, mbar, bpm, rpm, lpm, ppm, ppb, min,
         s, sec, ms, msec, h, hz, khz, db, dbhl, mv, uv, w, watt, watts, n, nm, kcal, kj, pct, percent, prozent, perc, "%", c, f, degc, degf,
         celsius, fahrenheit, deg, degrees, grad, grados, graus, graden, dpt, gy, met, mets, ohm, kohm, mgdl, mmoll, gdl, umoll, mgl, gl,
-        ngml, pgml, meql, mlmin, lmin, kgm2, kmh, mph, kgf, logmar]
+        ngml, pgml, meql, mlmin, lmin, kgm2, kmh, mph, kgf, logmar, j, osm, kbq, mbq, mgy, cgy]
 # Those of the above that are too often something else to count as the last word of a name, unless the name is known.
-doubtful units: [l, m, g, u, n, f, c, w, h, s, min, ie, ui, um, nl, met, grad, nm, mu, gl]
+doubtful units: [l, m, g, u, n, f, c, w, h, s, min, ie, ui, um, nl, met, grad, nm, mu, gl, j, osm]
 # Units written out, as documentation gives them after "in", "en" or "em".
 unit words: [kilogram*, gram*, milligram*, "*meter", "*meters", "*metre", "*metres", "*metros", "*liter", "*liters", "*litre", "*litres", "*litros",
-             pounds, newton*, pourcent*, porcentaje, procent, degre*, points, punkte*, puntos, pontos, punten, beats*, breaths*]
+             pounds, newton*, pourcent*, porcentaje, procent, degre*, points, punkte*, puntos, pontos, punten, beats*, breaths*,
+             diopt*, decibel*, dezibel*, decibeis, joule*, "*volt", "*volts", "*voltios", watios, vatios, "*gramm", "*grammes",
+             "*gramos", "*gramas", "*calories", kalorien, calorias, millimol*, micromol*, mikromol*, percentagem, porcentagem]
+# Words after which documentation names a unit, whether or not it is a known one.
+unit leads: [unit, units, expressed, einheit, angegeben, unite, exprime, exprimee, exprimes, exprimees, unidad, unidades,
+             expresado, expresada, unidade, expresso, expressa, eenheid, uitgedrukt]
 time units:
   us: [us, microsecond*]
   ms: [ms, msec, millis*, milis*]

@@ -73,6 +73,10 @@ def test_functions(function, arguments, expected):
         ("Kalium mmol/l", ("Kalium", "mmol/l")),
         ("resp_per_min", ("resp", "/min")),
         ("temp_c", ("temp", "c")),
+        ("hb_g_dL", ("hb", "g/dL")),
+        ("wbc_10e9_L", ("wbc", "10e9/L")),
+        ("bodyWater_l", ("bodyWater", "l")),
+        ("GewichtGram", ("Gewicht", "Gram")),
         ("pulse_min", ("pulse_min", "")),
         ("vitamin_c", ("vitamin_c", "")),
         ("Glucose (fasting)", ("Glucose (fasting)", "")),
@@ -80,3 +84,19 @@ def test_functions(function, arguments, expected):
 )
 def test_units_in_names(name, expected):
     assert unit_names.in_name(name) == expected
+
+
+@pytest.mark.parametrize(
+    ("note", "expected"),
+    [
+        ("Protein in g/24h", "g/24h"),
+        ("Torque in Nm", "Nm"),
+        ("Temperature in degrees Celsius", "degrees Celsius"),
+        ("Sphère, en dioptries", "dioptries"),
+        ("Loudness, expressed in sones", "sones"),
+        ("Pas en µs", "µs"),
+        ("Weight in clinic", ""),
+    ],
+)
+def test_units_in_documentation(note, expected):
+    assert unit_names.in_documentation(note) == expected

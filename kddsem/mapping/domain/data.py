@@ -68,7 +68,11 @@ class DatumWriter:
             listed = {code: entry[name] for code, entry in self._layout.domain.codes.items() if name in entry}
             if name == "label" or self._datum.role in ("value", "series"):
                 unless = f" and not(string({slots[name]}))" if slots.get(name) else ""
-                cases = [(f"{slots['whole']} = {literal(code)}{unless}", text) for code, text in listed.items()]
+                cases = [
+                    (f"{written} = {literal(code)}{unless}", text)
+                    for written in dict.fromkeys((slots["code"], slots["whole"]))
+                    for code, text in listed.items()
+                ]
                 templates.look_up(element, name, cases, slots.get(name))
 
     def _quantity(self) -> Slots:

@@ -122,7 +122,17 @@ class Layout:
         for reference in bound.via:
             start = f"key('{self.key_name(reference)}', {start}{self.xpaths.between(at, reference.path)})/"
             at = self.targets[reference].record
+        if bound.field.flag("carry"):
+            return self._carried(bound.field, start + self.xpaths.between(at, bound.field.record))
         return start + self.xpaths.inherited(at, bound.field.path, every=every)
+
+    def _carried(self, field: Field, record: str) -> str:
+        """XPath for a field in its record or the nearest one before it, but never in another patient's."""
+        stops = [field, *(bound.field for bound in self.at(field.record, "identifier") if not bound.via)]
+        tests = [f"string({self.xpaths.between(each.record, each.path)})" for each in stops]
+        stop, name = " or ".join(dict.fromkeys(tests)), self.xpaths.between(field.record[:-1], field.record)
+        own, before = f"{record}/self::*[{stop}]", f"{record}/self::*[not({stop})]/preceding-sibling::{name}[{stop}][1]"
+        return f"({own} | {before})/{self.xpaths.between(field.record, field.path)}"
 
     def text(self, bound: Bound, at: Steps) -> str:
         """XPath for the text of a field, seen from a node."""

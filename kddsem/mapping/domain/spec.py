@@ -27,15 +27,15 @@ _QUALIFIER = ("of", "default")
 
 #: Each role, with the options that it takes.
 ROLES: dict[str, tuple[str, ...]] = {
-    "identifier": ("issuer",),
+    "identifier": ("issuer", "carry"),
     "register": (),
     "birth date": ("dates", "with", "latest"),
     "death date": ("dates", "with", "latest"),
     "sex": SEXES,
     **dict.fromkeys((*PERSONAL, "personal", "narrative", "ignore", "key", "measurement"), ()),
     "reference": ("to",),
-    "time": ("dates", "with", "of"),
-    "clock": ("of",),
+    "time": ("dates", "with", "of", "carry"),
+    "clock": ("of", "carry"),
     "zone": _QUALIFIER,
     **dict.fromkeys(("elapsed", "rate", "period", "sample time"), (*_QUALIFIER, "unit")),
     **dict.fromkeys(("code", "coding"), (*_QUALIFIER, "system")),
@@ -50,7 +50,7 @@ ROLES: dict[str, tuple[str, ...]] = {
 }
 _LISTS = ("missing", "of", "with", "split", "void", "condition", *SEXES)
 _CHOICES = {"dates": dates.SPELLINGS, "encoding": tuple(functions.ENCODINGS)}
-_CHOICES |= {"inline": ("true", "false"), "once": ("per patient", "per time")}
+_CHOICES |= {"inline": ("true", "false"), "carry": ("true", "false"), "once": ("per patient", "per time")}
 _SETTINGS = ("version", "name", "format", "namespace", "schema", "decimal", "missing", "recognise", "records", "codes")
 
 

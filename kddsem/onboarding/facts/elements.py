@@ -7,6 +7,16 @@ from kddsem.onboarding.profile import Node
 FACTS = frozenset(f"is:{name}" for name in ("Element", "Unmeasured", "Plain", "Frame", "Coded", "Catalogue"))
 
 
+def _state_aspect(node: Node) -> None:
+    """A name such as "na" or "pos" is a circumstance beside others of its kind, and not among named variables."""
+    beside = [each for each in node.up.children if each is not node and each.has("Numbers") and not each.has("YesNo")]
+    aspects = [each for each in beside if each.has("Aspect")]
+    named = any(each.has("word:quantity", "HasUnit") for each in beside)
+    node.note(LoneAspect=named and not aspects and node.up.is_record and not node.up.has("word:quantity"))
+    if node.has("word:circumstances") and any(each.has("word:circumstances") for each in aspects) and not named:
+        node.facts -= {"word:quantity", "only:quantity"}
+
+
 def state_values(top: Node) -> None:
     """State which values have no name but that of their element, and which have a unit beside them."""
     for node in top.fields():
@@ -18,6 +28,8 @@ def state_values(top: Node) -> None:
             node.note(Bare=node.has("Generic") and unnamed and not (node.has("Serial") and node.has("word:id")))
             node.note(HasUnit=units and not node.has("word:id"))
             node.note(Hertz=any(hints.fold(text) in ("hz", "khz") for each in units for text in each.distinct))
+        if node.has("Aspect") and node.has("Numbers"):
+            _state_aspect(node)
         numeric = node.has("Numbers") and node.has("Bare", "Aspect", "word:quantity") and not node.has("word:sampling")
         for above in node.lineage if numeric or node.has("Samples") else ():
             above.note(HoldsValues=True)

@@ -48,17 +48,18 @@ def _evidence(reference: Node, key: Node) -> float:
     return found + covered + same + bool(stem & table) + listed + personal
 
 
-def _may_join(node: Node) -> bool:
+def _may_join(node: Node, lists: set[tuple[str, ...]]) -> bool:
     if node.has("HasUnit", "YesNo", "SexValues", "UnitValues", "Samples", "word:staff") or node.up.has("word:staff"):
         return node.has("word:user") or node.up.has("word:user")
     telling = not node.has("Annotation") or node.has(
         "word:id", "word:variable", "word:patient", "word:kind", "word:unit"
     )
-    return telling and node.has("KeyLike", "Codes", "Words")
+    return (telling or node.words in lists) and node.has("KeyLike", "Codes", "Words")
 
 
 def find(top: Node) -> None:
-    fields = [node for node in top.fields() if node.values and _may_join(node)]
+    lists = {node.words for node in top.walk() if node.seen_repeating}
+    fields = [node for node in top.fields() if node.values and _may_join(node, lists)]
     keys = [node for node in fields if node.record.seen_repeating and _is_key(node)]
     keys = [node for node in keys if node.has("Serial", *(f"word:{name}" for name in _NAMES))]
     for node in fields:

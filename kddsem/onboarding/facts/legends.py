@@ -55,13 +55,20 @@ def _entries(top: Node, named: set[str]) -> Iterator[tuple[str, str, str]]:
             )
 
 
+def _is_measured(node: Node) -> bool:
+    return len(node.distinct) > 1 or bool(node.children)
+
+
 def apply(top: Node) -> None:
     nodes = [node for node in top.walk() if node.parent]
     units = units_by_name(top)
     entries = {key: (name, unit) for key, name, unit in _entries(top, {node.label for node in nodes})}
+    codes = {text for node in nodes if len(node.distinct) < len(node.values) for text in node.distinct}
     for node in nodes:
         name, unit = entries.get(node.label, ("", units.get(node.label, "")))
         if unit not in node.distinct and not any(unit in child.distinct for child in node.children):
             node.heading_unit = node.heading_unit or unit
         node.note(Legend=node.label in units and node.values[:1] == [unit] and hints.says(node.up.label, "unit"))
+        defines = node.up.label in codes and not node.up.is_record and node.values[:1] == [units.get(node.up.label)]
+        node.note(Legend=defines and not any(_is_measured(each) for each in node.up.children))
         node.label = name or node.label

@@ -106,6 +106,15 @@ def time_unit_of(node: Node) -> str | None:
     return next(filter(None, map(hints.time_unit, written)), None)
 
 
+def _lists_sexes(node: Node) -> bool:
+    """Whether a field's documentation gives codes for both sexes, and for little else."""
+    meanings = [
+        hints.fold(word)
+        for word in re.findall(r"\w\s*[=:]\s*([^\W\d]{3,})\s*(?=$|[,;.)]|\w+\s*[=:])", node.documentation)
+    ]
+    return len(meanings) <= 4 and all(hints.listed(sex).intersection(meanings) for sex in ("female", "male"))
+
+
 def state(node: Node) -> None:
     parts = node.words
     node.facts |= _facts(parts)
@@ -115,6 +124,10 @@ def state(node: Node) -> None:
         node.facts |= _facts(opening) - {"word:id"} | _facts(opening[-1:]) & {"word:id"} if terse else set()
     if "dia" in parts and any({"sys", "sis"} & set(each.words) for each in node.up.children):  # no Spanish day
         node.facts.add("word:quantity")
+    if is_aspect(node) and any(each is not node and is_aspect(each) for each in node.up.children):
+        node.facts -= {"word:elapsed", "only:elapsed"}  # "after", beside "before", counts no time
+    if _lists_sexes(node):
+        node.facts |= {"word:sex", "only:sex"}
     generic = is_generic(node)
     nameless = generic or hints.only(parts, "wording") or node.has("only:id")
     parent = node.parent
@@ -124,7 +137,7 @@ def state(node: Node) -> None:
             node.facts |= inherited - ({"only:patient"} if parent.is_record and generic else set())
             if node.has("only:id"):
                 node.facts -= {"word:quantity", "only:quantity", *(["only:patient"] if parent.is_record else [])}
-        elif node.has("only:time") and not parent.is_record:
+        elif (node.has("only:time") or hints.only(parts, "year")) and not parent.is_record:
             node.facts |= _facts(
                 parent.words,
                 {"birth", "death", "measuring", "paperwork", "ending", "occasion", "other day", "specimen"},

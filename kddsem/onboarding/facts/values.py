@@ -57,6 +57,11 @@ def is_circumstance(text: str) -> bool:
     return "circumstances" in found and len(parts) <= 5 and "quantity" not in found
 
 
+def _is_street(text: str) -> bool:
+    numbered = re.search(r"(?:^| )\d{1,5}[a-z]?(?:$|[ ,])", text) and re.search(r"[A-ZÀ-Þ][^\W\d_]{3}", text)
+    return bool(numbered) and hints.says(text, "street")
+
+
 def _is_list(text: str) -> bool:
     words = functions.split_samples(text[:400])[:-1]
     return len(words) >= 5 and sum(bool(re.fullmatch(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?", w)) for w in words) >= 0.7 * len(
@@ -153,6 +158,7 @@ def _state_text(node: Node, values: list[str], share: Callable[[Callable[[str], 
         VariableNames=known >= 0.4 and known * len(values) >= 2 and not free and not node.has("UnitValues", "SexValues")
     )
     node.note(Circumstances=share(is_circumstance) >= 0.5 and len(values) <= 16 and not free)
+    node.note(Streets=share(_is_street) > 0.5)
     node.note(Loinc=share(is_loinc) >= 0.8, Contacts=share(_CONTACT.fullmatch) > 0.5)
     node.note(Icd=share(lambda text: re.fullmatch(r"[A-Z]\d\d(?:\.?\d{1,2})?[A-Z]?", text)) >= 0.8)
     node.note(

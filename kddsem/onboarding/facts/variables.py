@@ -106,7 +106,7 @@ def state(top: Node) -> None:
         ):
             _state_names(node)
         for each in node.record.visible() if node.has("Samples") else ():
-            each.note(NearSeries=True)
+            each.note(NearSeries=True, OverSeries=each.up in node.lineage)
     for node in top.fields():
         if node.target and node.has("NearSeries"):
             for each in node.target.record.own_fields():

@@ -19,8 +19,10 @@ def make_plan(top: Node, verdicts: dict[Node, list[Verdict]], kind: str) -> Plan
     times.choose(plan)
     series.describe(plan)
     qualifiers.attach(plan)
+    people.own_data(plan)
     naming.name_data(plan)
     codes.label_findings(plan)
     numbers.describe(plan)
     times.spell(plan)
+    people.carry(plan)
     return plan

@@ -49,6 +49,8 @@ class Plan:
                 choice.merit = max(best)
         #: The elements that are written as records. The others are steps in the paths of fields.
         self.records = {node for node in top.walk() if node.is_record and node.parent}
+        #: The fields that are written under a record further out, since only one of its lower records has them.
+        self.homes: dict[Node, Node] = {}
         #: The lists whose entries go, place by place, with those of the lists beside them.
         self.paired: set[Node] = set()
         self.missing: list[str] = []
@@ -66,7 +68,7 @@ class Plan:
         return self.choices[node].role if node in self.choices else ""
 
     def record_of(self, node: Node) -> Node:
-        return next(each for each in node.lineage if each in self.records)
+        return self.homes.get(node) or next(each for each in node.lineage if each in self.records)
 
     def holders(self, *roles: str) -> set[Node]:
         """The nodes that have fields of some roles under them; by default, data."""

@@ -103,10 +103,10 @@ def _bake_catalogue(plan: Plan, code: Choice) -> Node:
 
 
 def _marks_values(plan: Plan, code: Node) -> bool:
-    """Whether a field that names only series also stands over values that have names of their own."""
+    """Whether a field that names only series also stands over values that it does not name."""
     series_only = all(datum.has("Samples") for datum, each in plan.coded.items() if each is code)
     return series_only and any(
-        code.element in each.node.lineage and each.node not in plan.coded for each in plan.having("value")
+        code.element in each.node.lineage and plan.coded.get(each.node) is not code for each in plan.having("value")
     )
 
 
@@ -122,7 +122,10 @@ def choose(plan: Plan) -> None:
                 settled |= dict.fromkeys([code, *rest], _bake_catalogue(plan, code))
             plan.coded[datum] = settled[winner]
     for choice in [each for each in settled if each.role == "code" and _marks_values(plan, each.node)]:
-        choice.become("condition", "it tells apart both series and values")
+        if len(choice.node.distinct) == 1:
+            choice.fall_back("identifier", "condition")
+        else:
+            choice.become("condition", "it tells apart both series and values")
         plan.coded = {datum: code for datum, code in plan.coded.items() if code is not choice.node}
     for choice in candidates:
         if choice not in settled and choice.role == "code":

@@ -119,7 +119,8 @@ def _namer(node: Node, conditions: set[Node]) -> Node:
 
 def _own_code(plan: Plan, choice: Choice, namer: Node, split: tuple[Words, Words] | None, conditions: set[Node]) -> str:
     name, described = namer.named[0], re.split(r"[.;:(\[]", namer.documentation)[0].strip()
-    described = re.sub(rf" (?:in|en|em) {re.escape(names.unit_of(namer))}$", "", described)
+    if unit := names.unit_of(namer):
+        described = re.sub(rf"(?:^|,? (?:in|en|em) |, ){re.escape(unit)}$", "", described)
     label = described if 0 < len(described) <= 50 and len(namer.label) <= 7 and choice.role != "series" else name
     if split:
         choice.options["condition"], name, label = _spelt(split[1], name), _spelt(split[0], name), ""

@@ -186,6 +186,13 @@ def _spell_sexes(choice: Choice) -> None:
             choice.options[sex] = listed
 
 
+def _closeness(plan: Plan, detail: Choice) -> tuple[bool, int, int, int]:
+    """Of the details of several people, the patient's are in the same element as the identifier."""
+    node = detail.node
+    shared = max((len(node.meets(each.node).lineage) for each in plan.having("identifier")), default=0)
+    return bool(node.values), detail.merit, shared, -len(node.lineage)
+
+
 def describe(plan: Plan) -> None:
     """Keep the details that stand with an identifier, one of each kind. Those of anyone else are withheld."""
     persons = {plan.record_of(choice.node) for choice in plan.having("identifier", "register")}
@@ -194,7 +201,7 @@ def describe(plan: Plan) -> None:
         for choice in plan.having(role):
             by_record[next((each for each in choice.node.lineage if each in persons), None)].append(choice)
         for record, rivals in by_record.items():
-            best = max(rivals, key=lambda each: (bool(each.node.values), each.merit, -len(each.node.lineage)))
+            best = max(rivals, key=lambda each: _closeness(plan, each))
             for choice in rivals:
                 if choice is not best or record is None:
                     if choice.merit < _NAMED:
@@ -205,6 +212,8 @@ def describe(plan: Plan) -> None:
                 between = choice.node.lineage[: choice.node.lineage.index(record)]
                 if not any(each.seen_repeating for each in between):
                     plan.records -= set(between)
+                elif choice.node.values and len(set(choice.node.within(record))) == len(choice.node.owners):
+                    plan.homes[choice.node] = record
                 elif role == "sex":
                     choice.become("personal", "it repeats within one patient")
                 else:
@@ -223,6 +232,13 @@ def describe(plan: Plan) -> None:
                 choice.become("ignore", "an age follows from the birth date")
             elif dated:
                 choice.become("category", "an age is kept as written, since it is not measured")
+
+
+def carry(plan: Plan) -> None:
+    for choice in plan.having("identifier", "time", "clock"):
+        if choice.node.has("Carried"):
+            choice.options["carry"] = "true"
+            choice.doubt("it is written only on the first of some rows, so an empty cell takes the value above it")
 
 
 def own_data(plan: Plan) -> None:

@@ -12,6 +12,7 @@ from kddsem.onboarding.profile import Node
 
 _TIMING = ("rate", "period", "sample time")
 _HERTZ = re.compile(r"(\d+(?:[.,]\d+)?)[ _]?(k?)(?:hz|hertz|samples per second|samples/s)")
+_SO_MANY = re.compile(r"(\d+(?:[.,]\d+)?) ([a-z]+)(?: (?:per|pro|par|por|je) | ?/ ?)([a-z]+)")
 _EVERY = re.compile(r"(?:every|each|per|alle|toutes les|cada|elke|iedere) (\d+(?:[.,]\d+)?)? ?([a-z]+)")
 
 
@@ -75,6 +76,9 @@ def _stated_rate(node: Node) -> float | None:
     """A rate that the name or the documentation of a series gives."""
     for each in node.lineage[:3]:
         text = hints.fold(f"{each.label} {each.documentation}")
+        found = _SO_MANY.search(text)
+        if found and (unit := hints.time_unit(found[3])) and hints.says(found[2], "value", "sampling", "count"):
+            return float(found[1].replace(",", ".")) / functions.SECONDS[unit]
         if found := _HERTZ.search(text):
             return float(found[1].replace(",", ".")) * (1000 if found[2] else 1)
         if (found := _EVERY.search(text)) and (unit := hints.time_unit(found[2])):

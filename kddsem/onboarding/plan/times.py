@@ -35,12 +35,16 @@ def _stem(node: Node) -> set[str]:
 def _best(rivals: list[Choice]) -> Choice:
     """The time of most merit. Of equals the earliest, since paperwork follows measuring."""
 
-    def strength(choice: Choice) -> tuple[bool, int]:
+    def strength(choice: Choice) -> tuple[bool, int, bool]:
         node = choice.node
         sparse = len(node.values) * 2 < len(node.record.owners)
         unchanging = node.has("Constant", "Steady") and any(each.node.has("Varies") for each in rivals)
         clocked = any(each.has("Clocks") for each in node.up.children)
-        return bool(node.values), choice.merit + 3 * clocked - 8 * sparse - 12 * unchanging
+        return (
+            bool(node.values),
+            choice.merit + 3 * clocked - 8 * sparse - 12 * unchanging,
+            not clocked and _has_clock(node),
+        )
 
     equals = [choice for choice in rivals if strength(choice) == max(map(strength, rivals))]
     columns = [_moments(choice.node, equals[0].node.record) for choice in equals[:8]]

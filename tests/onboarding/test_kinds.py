@@ -194,3 +194,16 @@ def test_an_address_is_withheld_whatever_its_column_is_called(learn):
         f"{mrn},{homes[n]},2025-0{m}-1{n},7{n}.{m}\n" for n, (mrn, _, _) in enumerate(PEOPLE) for m in (3, 4)
     )
     assert learn("a.csv", "MRN,Home,Date,Weight (kg)\n" + rows)["/table/row/home"] == {"role": "personal"}
+
+
+def test_clock_times_that_pass_midnight_go_on_to_the_next_day(learn, inbox, store, tmp_path):
+    def recording(n, mrn):
+        clocks = ("10:15", "22:40", "02:05", "07:30")
+        readings = [tag("reading", time=clock, pulse_bpm=60 + 10 * m + n) for m, clock in enumerate(clocks)]
+        return tag("p", fields(mrn=mrn, start=f"2025-03-1{n}T09:00:00"), readings)
+
+    learn("a.xml", tag("e", [recording(n, mrn) for n, (mrn, _, _) in enumerate(PEOPLE)]))
+    store.ingest(inbox.folder, domains=tmp_path / "d")
+    found = store.query("""SELECT (STR(?t) AS ?day) WHERE {
+        ?d kdd:sourceValue ?v ; kdd:date ?t ; kdd:register/kdd:identifier "204170" } ORDER BY ?v""")
+    assert list(found["day"]) == ["2025-03-10", "2025-03-10", "2025-03-11", "2025-03-11"]

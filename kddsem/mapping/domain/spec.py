@@ -35,7 +35,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys((*PERSONAL, "personal", "narrative", "ignore", "key", "measurement"), ()),
     "reference": ("to",),
     "time": ("dates", "with", "of", "carry"),
-    "clock": ("of", "carry"),
+    "clock": ("of", "carry", "overnight"),
     "zone": _QUALIFIER,
     **dict.fromkeys(("elapsed", "rate", "period", "sample time"), (*_QUALIFIER, "unit")),
     **dict.fromkeys(("code", "coding"), (*_QUALIFIER, "system")),
@@ -50,7 +50,8 @@ ROLES: dict[str, tuple[str, ...]] = {
 }
 _LISTS = ("missing", "of", "with", "split", "void", "condition", *SEXES)
 _CHOICES = {"dates": dates.SPELLINGS, "encoding": tuple(functions.ENCODINGS)}
-_CHOICES |= {"inline": ("true", "false"), "carry": ("true", "false"), "once": ("per patient", "per time")}
+_CHOICES |= dict.fromkeys(("inline", "carry", "overnight"), ("true", "false"))
+_CHOICES |= {"once": ("per patient", "per time")}
 _SETTINGS = ("version", "name", "format", "namespace", "schema", "decimal", "missing", "recognise", "records", "codes")
 
 

@@ -34,6 +34,16 @@ def _unread(layout: Layout, bound: Bound, at: Steps) -> templates.Slots:
     return {"nodes": layout.nodes(bound, at), "reason": literal(reason), "spelling": literal(spelling)}
 
 
+def _days_on(layout: Layout, date: Bound, clock: Bound, at: Steps) -> str:
+    """XPath that is 1 where a clock time would fall before its start, and otherwise 0."""
+    start = f"{_written(layout, date, at)}, {literal(date.field.options.get('dates', 'year first'))}"
+    reading, begun = (
+        f"translate(substring(k:time({given}), 1, 16), '-T:', '')"
+        for given in (f"{start}, {layout.text(clock, at)}", start)
+    )
+    return f"string(number({reading} < {begun}))"
+
+
 def set_time(layout: Layout, element: etree._Element, bounds: list[Bound], at: Steps, *, levels: list[int]) -> None:
     """Give an element its time, from the fields that hold there, nearest first, each with its distance."""
     found: dict[str, tuple[Bound, int]] = {}
@@ -50,6 +60,8 @@ def set_time(layout: Layout, element: etree._Element, bounds: list[Bound], at: S
         element.set("zone", f"{{{layout.text(zones[0], at)}}}")
     more = f", {layout.text(clock, at) if clock else literal('')}" if clock or elapsed else ""
     more += f", {layout.text(elapsed, at)}, {unit}" if elapsed else ""
+    if clock and not elapsed and clock.field.flag("overnight"):
+        more += f", {_days_on(layout, date, clock, at)}, 'd'"
     slots = {**_unread(layout, date, at), "text": _written(layout, date, at), "more": more}
     plain = not more and not date.field.options and not date.field.lists.get("with")
     if plain:

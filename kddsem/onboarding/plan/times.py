@@ -120,6 +120,16 @@ def _choose_dates(plan: Plan) -> Chosen:
     return chosen
 
 
+def _runs_overnight(start: Node, clock: Node) -> bool:
+    """Whether the clock times under each start pass midnight, and are in order if none comes before the start."""
+    series = defaultdict(list)
+    for owner, begun, text in zip(clock.within(clock.meets(start)), _moments(start, clock), clock.texts, strict=False):
+        if time := dates.clock(text):
+            series[owner].append((time[:5] < begun[11:16], time))
+    wraps = any(not each[0][0] and each[-1][0] for each in series.values())
+    return wraps and all(each == sorted(each) for each in series.values())
+
+
 def _choose_clocks(plan: Plan, chosen: Chosen) -> Chosen:
     clocks = {}
     for scope, rivals in _by_scope(plan, "clock").items():
@@ -138,6 +148,9 @@ def _choose_clocks(plan: Plan, chosen: Chosen) -> Chosen:
                 clocks[
                     next((each for each in chosen if chosen[each] is date and date.node.up is best.node.up), scope)
                 ] = best
+                if whole and _runs_overnight(date.node, best.node):
+                    best.options["overnight"] = "true"
+                    best.doubt("it runs past midnight, so a time before the start is taken to be on the next day")
     return clocks
 
 

@@ -1,12 +1,15 @@
-"""Functions of text alone that a mapping can call, by their names in the namespace urn:kddsem:mapping."""
+"""Functions without state that a mapping can call, by their names in the namespace urn:kddsem:mapping."""
 
 import base64
 import binascii
 import re
 from collections.abc import Callable
+from functools import lru_cache
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
+from lxml import etree
 
 from kddsem.mapping import dates
 
@@ -184,6 +187,20 @@ def _key(_context: Any, name: Any) -> str:
     return re.sub(r"_x([0-9A-F]{4})_", lambda found: max(chr(int(found[1], 16)), " "), _text(name))
 
 
+@lru_cache(maxsize=256)
+def _test(condition: str, namespace: str | None) -> etree.XPath:
+    return etree.XPath(f"boolean({condition})", namespaces={"s": namespace} if namespace else {})
+
+
+def _latest(_context: Any, records: Any, condition: Any) -> list[Any]:
+    """A record, or else the nearest of its kind before it, that meets a condition. XPath would test all before it."""
+    if not records:
+        return []
+    record = records[0]
+    meets = _test(str(condition), etree.QName(record).namespace)
+    return list(islice(filter(meets, chain([record], record.itersiblings(record.tag, preceding=True))), 1))
+
+
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "number": _number,
     "unit": _unit,
@@ -197,4 +214,5 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "samples": _samples,
     "joined": _joined,
     "key": _key,
+    "latest": _latest,
 }

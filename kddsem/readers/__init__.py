@@ -18,10 +18,13 @@ _READERS = {"Xml": read_xml, "Json": read_json, "Text": table.read_text, "Xlsx":
 
 
 def split(path: Path, syntax: str, record: str | None = None) -> list[Part]:
-    """The parts of a file that can be read apart. `record` is the path of an XML format's independent records."""
+    """The parts of a file that can be read apart. `record` is the path of an XML format's independent records.
+
+    With the path `/`, a record may need those before it, so text of any syntax stays whole.
+    """
     if syntax == "Xlsx":
         return table.split_xlsx(path)
-    if path.stat().st_size > batch.PART_BYTES:
+    if path.stat().st_size > batch.PART_BYTES and record != "/":
         if syntax == "Text":
             return table.split_text(path)
         if syntax == "Json":

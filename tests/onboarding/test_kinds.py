@@ -207,3 +207,15 @@ def test_clock_times_that_pass_midnight_go_on_to_the_next_day(learn, inbox, stor
     found = store.query("""SELECT (STR(?t) AS ?day) WHERE {
         ?d kdd:sourceValue ?v ; kdd:date ?t ; kdd:register/kdd:identifier "204170" } ORDER BY ?v""")
     assert list(found["day"]) == ["2025-03-10", "2025-03-10", "2025-03-11", "2025-03-11"]
+
+
+def test_a_table_that_carries_its_patients_down_is_not_cut(learn, inbox, store, tmp_path, monkeypatch):
+    monkeypatch.setattr("kddsem.readers.batch.PART_BYTES", 1000)
+    head = "MRN,DOB,Date,Hand,Force (kg)\n"
+    rows = "".join(f"{mrn},{dob},2025-03-1{n},left,2{n}.5\n,,,right,3{n}.5\n" for n, (mrn, dob, _) in enumerate(PEOPLE))
+    learn("a.csv", head + rows)
+    group = "{},1980-01-01,2025-03-01,left,41.5\n" + ",,,right,42.5\n" * 30
+    report = store.ingest(
+        inbox("b.csv", head + "".join(map(group.format, range(700000, 700200)))), domains=tmp_path / "d"
+    )
+    assert (report.facts, report.without_patient) == (200 * 31, 0)

@@ -130,9 +130,8 @@ class Layout:
         """XPath for a field in its record or the nearest one before it, but never in another patient's."""
         stops = [field, *(bound.field for bound in self.at(field.record, "identifier") if not bound.via)]
         tests = [f"string({self.xpaths.between(each.record, each.path)})" for each in stops]
-        stop, name = " or ".join(dict.fromkeys(tests)), self.xpaths.between(field.record[:-1], field.record)
-        own, before = f"{record}/self::*[{stop}]", f"{record}/self::*[not({stop})]/preceding-sibling::{name}[{stop}][1]"
-        return f"({own} | {before})/{self.xpaths.between(field.record, field.path)}"
+        stop = literal(" or ".join(dict.fromkeys(tests)))
+        return f"k:latest({record}, {stop})/{self.xpaths.between(field.record, field.path)}"
 
     def text(self, bound: Bound, at: Steps) -> str:
         """XPath for the text of a field, seen from a node."""

@@ -65,8 +65,10 @@ def _kind_of_file(domain: Domain, signs: list[Steps]) -> str:
 
 
 def record_path(layout: Layout) -> str | None:
-    """The path at which a large XML file can be cut, if there is one."""
+    """The path at which a large XML file can be cut, if there is one. At the root, no file may be cut."""
     domain = layout.domain
+    if any(field.flag("carry") for field in domain.fields):
+        return "/"
     used = [field for field in domain.fields if field.role not in (*UNREAD, "key")]
     top = min((field.record for field in used if len(field.record) > 1), key=len, default=None)
     if (

@@ -34,7 +34,8 @@ def _ranks(claims: list[Claim]) -> dict[int, tuple[float, ...]]:
     for claim in claims:
         if claim.non_fact:
             standing[claim.id] = _CORRECTED + 1 if claim.non_fact == "in error" else highest
-    versions = all(claim.version is not None for claim in claims) and len({claim.record for claim in claims}) == 1
+    one_record = len({claim.record for claim in claims}) == 1
+    versions = one_record and all(claim.version is not None for claim in claims)
     issued, editions = all(c.issued is not None for c in claims), all(c.edition is not None for c in claims)
     return {
         c.id: (
@@ -42,7 +43,7 @@ def _ranks(claims: list[Claim]) -> dict[int, tuple[float, ...]]:
             standing[c.id],
             (c.issued or 0) * issued,
             (c.edition or 0) * editions,
-            bool(c.non_fact),
+            one_record and bool(c.non_fact),  # a cancelled attempt may share its number with the one that worked
         )
         for c in claims
     }

@@ -22,6 +22,8 @@ LATER = "2024-04-01T10:00:00Z"
         ({"version": 1, "keys": "a"}, {"version": 2, "keys": "b", "time": LATER}, [70, 71]),
         ({"keys": "a"}, {"keys": "b", "status": "corrected", "time": LATER}, [70, 71]),
         ({"version": 1}, {"version": 1, "status": "amended", "time": LATER}, [70, 71]),
+        ({"keys": "a"}, {"keys": "a", "nonFact": "cancelled"}, []),
+        ({"keys": "a"}, {"keys": "b", "nonFact": "cancelled"}, [70]),
         ({}, {}, [70, 71]),
         ({"issued": "20240302"}, {"issued": "20240403", "time": LATER}, [70, 71]),
         ({"version": 1}, {"version": 2, "issuer": "another"}, [70, 71]),

@@ -93,11 +93,20 @@ def _named(secret: bytes) -> str:
 _LINKS = """
     INSERT INTO origin SELECT assertion, register, id, space, file, line FROM node;
     CREATE OR REPLACE TEMP TABLE joined AS
-        SELECT c.register, p.id AS parent, p.space AS parent_space, c.id AS child, c.space AS child_space, a.direct
-        FROM above a
+        SELECT c.register, p.id AS parent, p.space AS parent_space, c.id AS child, c.space AS child_space,
+            true AS direct
+        FROM edge a
         JOIN (FROM node WHERE space IN ('measurement'::SPACE, 'condition'::SPACE)) p ON p.assertion = a.parent
         JOIN (FROM node WHERE space <> 'non-fact'::SPACE) c ON c.assertion = a.child
         WHERE c.id <> p.id AND c.register = p.register;
+    -- A merged branch has the parents of all its assertions, and they stand above all that it holds.
+    INSERT INTO joined
+        WITH RECURSIVE upper AS (SELECT DISTINCT child, parent, parent_space FROM joined WHERE child_space <> 'datum'),
+        closure AS (
+            FROM upper UNION SELECT c.child, u.parent, u.parent_space FROM closure c JOIN upper u ON u.child = c.parent
+        )
+        SELECT j.register, c.parent, c.parent_space, j.child, j.child_space, false
+        FROM joined j JOIN closure c ON c.child = j.parent WHERE c.parent <> j.child;
     CREATE OR REPLACE TEMP TABLE held AS
         SELECT child, count(*) AS links,
             min(CASE WHEN direct AND parent_space = 'measurement' AND child_space = 'datum' THEN parent END) AS first,

@@ -14,12 +14,11 @@ from kddsem.model.errors import InputError
 from kddsem.readers import batch
 from kddsem.readers.batch import WHOLE, Batch, Part
 from kddsem.readers.json_xml import LINE, to_batch
-from kddsem.readers.parts import cut, read_part
+from kddsem.readers.parts import EXPORT_AGAIN, cut, read_part
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _LINE_START = re.compile(rb"(?<=\n)\{")
 _BEFORE_A_RECORD = re.compile(r"\{.*(?=\n\s*^\{.*\}\s*$)", re.MULTILINE)
-_EXPORT_AGAIN = "The file is damaged or cut short: mend that line, or export it again."
 _OPENING_VALUES, _OPENING_ITEMS = 100, 12
 _Builder = Callable[[list[tuple[Any, Any]]], dict[Any, Any]]
 
@@ -48,7 +47,7 @@ def _read(data: bytes, part: Part, decode: Callable[[str], Iterator[Any]]) -> Ba
         raise InputError("the text is not UTF-8, as JSON must be", "Save the file as UTF-8.", line) from None
     except json.JSONDecodeError as error:
         what = f"not well-formed JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
-        raise InputError(what, _EXPORT_AGAIN, part.lines + error.lineno) from None
+        raise InputError(what, EXPORT_AGAIN, part.lines + error.lineno) from None
     except RecursionError:
         raise InputError("the JSON nests deeper than any export does", "Check what wrote the file.") from None
 

@@ -9,20 +9,18 @@ from typing import Any
 from lxml import etree
 
 from kddsem.readers.batch import Batch, RecordBatch
+from kddsem.readers.escaping import escape, needs_escape
 
 #: The key under which a decoded object holds its line. No JSON key can equal it.
 LINE = 0
 
-_SPECIAL = re.compile('[<>&"\x00-\x1f\ud800-\udfff\ufffe\uffff]')
-_is_special = _SPECIAL.search
-_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 _NOT_IN_NAME = re.compile(r"^[^A-Za-z_À-ÖØ-öø-˿]|[^\w.\-À-ÖØ-öø-˿]", re.ASCII)
 
 
 def _escape(value: Any) -> str:
     if not isinstance(value, str):
         return "true" if value else "false"
-    return _SPECIAL.sub(lambda found: _ENTITIES.get(found[0], "\ufffd"), value) if _is_special(value) else value
+    return escape(value)
 
 
 @lru_cache(maxsize=4096)
@@ -85,7 +83,7 @@ class _Writer:
                 for item, more in zip_longest(_items(member), _items(extra)) if listed else [(member, extra)]:
                     self.member(name, item, more, line)
             elif type(member) is str and key != "div":
-                self.text.append(f'<{name} value="{_escape(member) if _is_special(member) else member}"/>')
+                self.text.append(f'<{name} value="{_escape(member) if needs_escape(member) else member}"/>')
                 self.lines.append(line)
             elif type(member) is list:
                 for item in member:

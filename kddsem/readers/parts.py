@@ -9,6 +9,8 @@ from kddsem.model.errors import InputError
 from kddsem.readers import batch
 from kddsem.readers.batch import Part
 
+EXPORT_AGAIN = "The file is damaged or cut short: mend that line, or export it again."
+
 
 def read_part(path: Path, part: Part) -> bytes:
     size = (path.stat().st_size if part.end is None else part.end) - part.start

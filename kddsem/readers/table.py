@@ -30,11 +30,10 @@ from lxml import etree
 from kddsem.model.errors import InputError
 from kddsem.readers import table_text, table_xlsx
 from kddsem.readers.batch import WHOLE, Batch, Part, RecordBatch
+from kddsem.readers.escaping import escape
 from kddsem.readers.table_layout import SAMPLE_ROWS, Layout, Row, Scan, is_note
 from kddsem.readers.table_numbers import TYPED, Ambiguous, plain
 
-_SPECIAL = re.compile('[<>&"\x00-\x1f\ud800-\udfff\ufffe\uffff]')
-_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 _FORCED_TEXT = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping leading zeros
 _OPENING_ROWS = 12
 
@@ -129,10 +128,6 @@ def _unpack(head: bytes) -> Layout:
     return Layout(**json.loads(head))
 
 
-def _escape(text: str) -> str:
-    return _SPECIAL.sub(lambda found: _ENTITIES.get(found[0], "\ufffd"), text) if _SPECIAL.search(text) else text
-
-
 def _joined(cells: list[str]) -> str:
     return " ".join(filter(None, map(str.strip, cells)))
 
@@ -172,17 +167,17 @@ class _Writer:
         self._lines += [line for line, _ in data]
 
     def _columns(self, layout: Layout) -> None:
-        self._text.append(f'<columns sheet="{_escape(layout.sheet)}">' if layout.sheet else "<columns>")
+        self._text.append(f'<columns sheet="{escape(layout.sheet)}">' if layout.sheet else "<columns>")
         self._counts["/table/columns", "sheet"] += bool(layout.sheet)
         for name, label, unit in zip(layout.names, layout.labels, layout.units, strict=True):
             self._counts[f"/table/columns/{name}", "label"] += 1
             self._counts[f"/table/columns/{name}", "unit"] += bool(unit)
-            self._text.append(f'<{name} label="{_escape(label)}"' + (f' unit="{_escape(unit)}"/>' if unit else "/>"))
+            self._text.append(f'<{name} label="{escape(label)}"' + (f' unit="{escape(unit)}"/>' if unit else "/>"))
         self._text.append("</columns>")
         self._lines.append(layout.header_line)
 
     def _note(self, line: int, text: str) -> None:
-        self._text.append(f"<note>{_escape(text)}</note>")
+        self._text.append(f"<note>{escape(text)}</note>")
         self._counts["/table/note", None] += bool(text)
         self._lines.append(line)
 
@@ -213,5 +208,5 @@ class _Writer:
                 line,
             ) from None
         self._counts[f"/table/row/{name}", None] += sum(times[cell] for cell, text in texts.items() if text.strip())
-        written = {cell: text and f"<{name}>{_escape(text)}</{name}>" for cell, text in texts.items()}
+        written = {cell: text and f"<{name}>{escape(text)}</{name}>" for cell, text in texts.items()}
         return list(map(written.__getitem__, cells))

@@ -10,7 +10,7 @@ from lxml import etree
 from kddsem.model.errors import InputError
 from kddsem.readers import batch
 from kddsem.readers.batch import WHOLE, Batch, Part
-from kddsem.readers.parts import cut, read_part
+from kddsem.readers.parts import EXPORT_AGAIN, cut, read_part
 
 SAFE: dict[str, Any] = {
     "resolve_entities": "internal",
@@ -24,7 +24,6 @@ _LAST_COUNTED_LINE = 65_535
 _START_TAG = re.compile(rb"""<([^\s/>]+)(?:[^>"']|"[^"]*"|'[^']*')*>""")
 _LEADING_SPACE = re.compile(rb"(\xef\xbb\xbf|)[ \t\r\n]+")
 _FALSE_UTF16 = re.compile(rb"""(\xef\xbb\xbf)?<\?xml[^>]*encoding=["']utf-16""", re.IGNORECASE)
-_EXPORT_AGAIN = "The file is damaged or cut short: mend that line, or export it again."
 
 
 def read_xml(path: Path, part: Part = WHOLE) -> Batch:
@@ -59,7 +58,7 @@ def _parse(data: bytes, offset: int) -> etree._Element:
     if _FALSE_UTF16.match(data) and fault.line == 1:
         what = "the XML declaration says UTF-16, but the file is not written in it"
         raise InputError(what, 'Change the declaration to encoding="UTF-8".', 1 + offset)
-    advice = _EXPORT_AGAIN
+    advice = EXPORT_AGAIN
     if "ENTITY" in fault.type_name:
         advice = "kddsem reads no other file for an entity: write the text in its place."
     elif "ENCODING" in fault.type_name or "UTF-8" in fault.message:
@@ -85,7 +84,7 @@ def check_xml(path: Path) -> None:
         with path.open("rb") as file:
             expat.ParserCreate().ParseFile(file)
     except expat.ExpatError as error:
-        raise InputError(f"not well-formed XML: {expat.ErrorString(error.code)}", _EXPORT_AGAIN, error.lineno) from None
+        raise InputError(f"not well-formed XML: {expat.ErrorString(error.code)}", EXPORT_AGAIN, error.lineno) from None
     except ValueError:  # an encoding that only libxml2 knows
         read_xml(path)
 
